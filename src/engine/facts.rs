@@ -1,0 +1,245 @@
+//! What rules may know of other objects.
+//!
+//! A rule simply asks. What a [`Store`] holds is answered at once. Anything else is noted as a [`Query`] and is
+//! unknown for now; the caller fetches the answers, and the rules run again.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::{Index, Kind, Request};
+use crate::json::Document;
+
+/// A call, its offers, their agent: no rule follows a longer chain than this.
+const MAX_ROUNDS: u8 = 5;
+
+/// Something that is there, is not there, or could not be looked up. Only [`Fact::Absent`] proves a reference wrong.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub enum Fact<T> {
+    Present(T),
+    Absent,
+    Unknown(Unknown),
+}
+
+impl<T> Fact<T> {
+    /// Turns what is present into another fact.
+    pub fn and_then<U>(self, next: impl FnOnce(T) -> Fact<U>) -> Fact<U> {
+        match self {
+            Self::Present(found) => next(found),
+            Self::Absent => Fact::Absent,
+            Self::Unknown(why) => Fact::Unknown(why),
+        }
+    }
+}
+
+/// Why a fact is unknown.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unknown {
+    /// Neither files nor a cluster were given.
+    #[error("other objects are not known without --with or --cluster")]
+    NoSource,
+    /// The user turned this lookup off. The text says which, and how to turn it on.
+    #[error("{0}")]
+    Disabled(Arc<str>),
+    /// The lookup failed or timed out. The text says why, and holds nothing that was looked up.
+    #[error("{0}")]
+    Failed(Arc<str>),
+    /// The answer is being fetched. What a rule reports in the meantime is thrown away.
+    #[error("the lookup has not finished")]
+    Pending,
+}
+
+/// An object that a lookup found.
+#[derive(Clone, Debug)]
+pub struct Hit {
+    /// Its namespace, or `""`.
+    pub namespace: String,
+    /// Its name.
+    pub name: String,
+    /// The object itself, if the query or the index asks for it.
+    pub object: Option<Arc<Document>>,
+}
+
+/// The objects that match a query, by namespace and name. The list is never empty.
+pub type Answer = Fact<Vec<Hit>>;
+
+impl From<Vec<Hit>> for Answer {
+    fn from(hits: Vec<Hit>) -> Self {
+        if hits.is_empty() { Self::Absent } else { Self::Present(hits) }
+    }
+}
+
+/// Where an indexed lookup looks.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    /// In this namespace.
+    Namespace(String),
+    /// In every namespace but this one.
+    OtherNamespaces(String),
+    /// Anywhere.
+    Cluster,
+}
+
+/// Which answer of an index would deny, and so is first confirmed with the API server: a watch lags.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Confirm {
+    /// That there is no such object: it may have been made a moment ago.
+    Miss,
+    /// That there is one: it may have been deleted a moment ago.
+    Hit,
+}
+
+/// A lookup by name.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct NamedQuery {
+    /// The kind.
+    pub kind: Kind<'static>,
+    /// The namespace. It is ignored if the kind is cluster-scoped.
+    pub namespace: String,
+    /// The name as a user wrote it, which may be no valid name at all.
+    pub name: String,
+    /// Whether the rule reads the object, or only asks if it exists. Never true of a Secret.
+    pub reads_object: bool,
+}
+
+/// A lookup by an indexed value.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct IndexQuery {
+    /// The index.
+    pub index: Arc<Index>,
+    /// Where to look.
+    pub scope: Scope,
+    /// The value.
+    pub key: String,
+    /// The namespace and name of an object to leave out.
+    pub except: Option<(String, String)>,
+    /// Which answer must not be stale.
+    pub confirm: Confirm,
+}
+
+/// A question about other objects.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[allow(missing_docs)]
+pub enum Query {
+    Named(NamedQuery),
+    Indexed(IndexQuery),
+}
+
+/// Answers that need no I/O.
+pub trait Store: Sync {
+    /// The answer, or `None` if it has to be fetched.
+    fn answer(&self, query: &Query) -> Option<Answer>;
+}
+
+/// The store of a run with neither files nor a cluster.
+pub struct NoSource;
+
+impl Store for NoSource {
+    fn answer(&self, _: &Query) -> Option<Answer> {
+        Some(Fact::Unknown(Unknown::NoSource))
+    }
+}
+
+/// The facts of one request.
+pub struct Facts<'a> {
+    store: &'a dyn Store,
+    fetched: BTreeMap<Query, Answer>,
+    wanted: RefCell<BTreeSet<Query>>,
+    rounds_left: Cell<u8>,
+}
+
+impl<'a> Facts<'a> {
+    /// Facts that start from what `store` holds.
+    pub fn new(store: &'a dyn Store) -> Self {
+        Self {
+            store,
+            fetched: BTreeMap::new(),
+            wanted: RefCell::default(),
+            rounds_left: Cell::new(MAX_ROUNDS),
+        }
+    }
+
+    /// Whether an object exists. Only its metadata is ever read.
+    pub fn exists(&self, kind: &Kind<'_>, namespace: &str, name: &str) -> Fact<()> {
+        self.named(kind, namespace, name, false).and_then(|_| Fact::Present(()))
+    }
+
+    /// An object, by name. A Secret cannot be read.
+    pub fn object(&self, kind: &Kind<'_>, namespace: &str, name: &str) -> Fact<Arc<Document>> {
+        if *kind == Kind::SECRET {
+            return Fact::Unknown(Unknown::Disabled("the data of a Secret is never read".into()));
+        }
+        let first = |hits: Vec<Hit>| hits.into_iter().find_map(|hit| hit.object);
+        self.named(kind, namespace, name, true)
+            .and_then(|hits| first(hits).map_or(Fact::Absent, Fact::Present))
+    }
+
+    /// The object that a reference by `key` means: of several, the one with the lowest name.
+    pub fn referenced(&self, index: &Arc<Index>, scope: Scope, key: &str) -> Fact<Hit> {
+        self.indexed(IndexQuery {
+            index: index.clone(),
+            scope,
+            key: key.to_owned(),
+            except: None,
+            confirm: Confirm::Miss,
+        })
+    }
+
+    /// Another object that holds `key` already. The object of `request` is never its own duplicate.
+    pub fn duplicate(&self, index: &Arc<Index>, scope: Scope, key: &str, request: &Request<'_>) -> Fact<Hit> {
+        let is_indexed = index.kind.group == request.kind.group && index.kind.name == request.kind.name;
+        let except = is_indexed.then(|| (request.namespace.to_owned(), request.name.to_owned()));
+        self.indexed(IndexQuery {
+            index: index.clone(),
+            scope,
+            key: key.to_owned(),
+            except,
+            confirm: Confirm::Hit,
+        })
+    }
+
+    /// Whether something has to be fetched, so that this run of the rules will be thrown away.
+    pub fn are_pending(&self) -> bool {
+        !self.wanted.borrow().is_empty()
+    }
+
+    /// Takes in a fetched answer.
+    pub fn learn(&mut self, query: Query, answer: Answer) {
+        self.fetched.insert(query, answer);
+    }
+
+    /// Ends a round, and returns what it lacked.
+    pub(super) fn take_wanted(&self) -> Vec<Query> {
+        self.rounds_left.set(self.rounds_left.get().saturating_sub(1));
+        self.wanted.take().into_iter().collect()
+    }
+
+    /// Fetches nothing more from here on.
+    pub(super) fn close(&self) {
+        self.rounds_left.set(0);
+    }
+
+    fn named(&self, kind: &Kind<'_>, namespace: &str, name: &str, reads_object: bool) -> Answer {
+        let (kind, namespace, name) = (kind.to_static(), namespace.to_owned(), name.to_owned());
+        self.ask(Query::Named(NamedQuery { kind, namespace, name, reads_object }))
+    }
+
+    fn indexed(&self, query: IndexQuery) -> Fact<Hit> {
+        self.ask(Query::Indexed(query))
+            .and_then(|hits| hits.into_iter().next().map_or(Fact::Absent, Fact::Present))
+    }
+
+    fn ask(&self, query: Query) -> Answer {
+        if let Some(answer) = self.fetched.get(&query).cloned().or_else(|| self.store.answer(&query)) {
+            return answer;
+        }
+        if self.rounds_left.get() == 0 {
+            return Fact::Unknown(Unknown::Failed(
+                format!("lookups took more than {MAX_ROUNDS} rounds").into(),
+            ));
+        }
+        self.wanted.borrow_mut().insert(query);
+        Fact::Unknown(Unknown::Pending)
+    }
+}

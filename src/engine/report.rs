@@ -1,0 +1,170 @@
+//! Where rules put what they find.
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use super::reader::Located;
+use super::{Finding, Kind, RuleRef, Standing, Unknown, builtin};
+use crate::field::{Path, Reason, Segment, Violation};
+use crate::json::Nulls;
+
+/// Past this many findings, only the first of each rule is kept, and the rest are counted.
+const MAX_FINDINGS: usize = 10_000;
+
+/// The findings of one validator on one object.
+///
+/// Each method takes the rule and the field. It shows the field's value where Kubernetes would, and returns
+/// the [`Finding`] for the rule to refine.
+#[derive(Default)]
+pub struct Report {
+    pub(super) findings: Vec<Finding>,
+    pub(super) omitted: usize,
+    rules_past_limit: HashSet<Cow<'static, str>>,
+    /// Stands in for an omitted finding while its rule refines it.
+    discarded: Option<Finding>,
+    is_about_secret: bool,
+}
+
+impl Report {
+    /// An empty report on an object of this kind.
+    pub fn about(kind: &Kind<'_>) -> Self {
+        Self { is_about_secret: *kind == Kind::SECRET, ..Self::default() }
+    }
+
+    /// What has been found so far.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// The field is missing.
+    pub fn required(
+        &mut self,
+        rule: impl Into<RuleRef>,
+        at: &impl Located,
+        detail: impl Into<String>,
+    ) -> &mut Finding {
+        self.add(rule, Reason::Required, at, detail)
+    }
+
+    /// The value is malformed or out of range.
+    pub fn invalid(
+        &mut self,
+        rule: impl Into<RuleRef>,
+        at: &impl Located,
+        detail: impl Into<String>,
+    ) -> &mut Finding {
+        self.add(rule, Reason::Invalid, at, detail)
+    }
+
+    /// The value, or a change to it, is not allowed here.
+    pub fn forbidden(
+        &mut self,
+        rule: impl Into<RuleRef>,
+        at: &impl Located,
+        detail: impl Into<String>,
+    ) -> &mut Finding {
+        self.add(rule, Reason::Forbidden, at, detail)
+    }
+
+    /// The value repeats another.
+    pub fn duplicate(
+        &mut self,
+        rule: impl Into<RuleRef>,
+        at: &impl Located,
+        detail: impl Into<String>,
+    ) -> &mut Finding {
+        self.add(rule, Reason::Duplicate, at, detail)
+    }
+
+    /// The value names something that does not exist.
+    pub fn not_found(
+        &mut self,
+        rule: impl Into<RuleRef>,
+        at: &impl Located,
+        detail: impl Into<String>,
+    ) -> &mut Finding {
+        self.add(rule, Reason::NotFound, at, detail)
+    }
+
+    /// The value is none of `supported`.
+    pub fn not_supported(
+        &mut self,
+        rule: impl Into<RuleRef>,
+        at: &impl Located,
+        supported: &[&str],
+    ) -> &mut Finding {
+        self.add(rule, Reason::NotSupported, at, Violation::supported_values(supported))
+    }
+
+    /// The string has more than `max` bytes.
+    pub fn too_long(&mut self, rule: impl Into<RuleRef>, at: &impl Located, max: usize) -> &mut Finding {
+        self.add(rule, Reason::TooLong, at, Violation::at_most_bytes(max))
+    }
+
+    /// The list has `count` items, which is more than `max`.
+    pub fn too_many(
+        &mut self,
+        rule: impl Into<RuleRef>,
+        at: &impl Located,
+        count: usize,
+        max: usize,
+    ) -> &mut Finding {
+        self.add(rule, Reason::TooMany, at, Violation::at_most_items(max)).showing(count)
+    }
+
+    /// The rule cannot run, as a fact that it needs is unknown.
+    pub fn unchecked(&mut self, rule: impl Into<RuleRef>, at: &impl Located, why: &Unknown) -> &mut Finding {
+        let finding = self.add(rule, Reason::NotChecked, at, why.to_string());
+        finding.standing =
+            if matches!(why, Unknown::Failed(_)) { Standing::LookupFailed } else { Standing::Unchecked };
+        finding
+    }
+
+    /// It cannot be told which rules apply, as a lookup failed. This always denies.
+    pub fn retry(&mut self, at: &impl Located, why: &Unknown) {
+        self.add(&builtin::LOOKUP_FAILED, Reason::NotChecked, at, format!("{why}; please retry"));
+    }
+
+    /// A violation with any reason.
+    pub fn add(
+        &mut self,
+        rule: impl Into<RuleRef>,
+        reason: Reason,
+        at: &impl Located,
+        detail: impl Into<String>,
+    ) -> &mut Finding {
+        self.record(rule.into(), reason, at, detail.into())
+    }
+
+    fn record(&mut self, rule: RuleRef, reason: Reason, at: &dyn Located, detail: String) -> &mut Finding {
+        let is_past_limit = self.findings.len() >= MAX_FINDINGS;
+        if is_past_limit && !self.rules_past_limit.insert(rule.id.clone()) {
+            self.omitted += 1;
+            let violation = Violation { field: Path::default(), reason, value: None, detail };
+            return self.discarded.insert(Finding::new(rule, violation));
+        }
+
+        let (field, value) = (at.place().path(), at.place().value());
+        let is_sensitive = is_password(&field) || self.is_about_secret && holds_secret_data(&field);
+        let shown =
+            value.filter(|_| reason != Reason::TypeInvalid && !is_sensitive).and_then(|value| value.shown());
+        let mut finding = Finding::new(rule, Violation { field, reason, value: shown, detail });
+        finding.is_sensitive = is_sensitive;
+        finding.amounts(
+            value.filter(|_| reason != Reason::Required).map(|value| value.canonical(Nulls::Absent)),
+        );
+        self.findings.push_mut(finding)
+    }
+}
+
+fn is_password(field: &Path) -> bool {
+    let name = field.segments().iter().rev().find_map(Segment::name).unwrap_or_default().to_ascii_lowercase();
+    ["password", "passwd", "passphrase"].iter().any(|word| name.ends_with(word))
+}
+
+/// kubectl copies the whole manifest, data included, into an annotation.
+fn holds_secret_data(field: &Path) -> bool {
+    let mut names = field.segments().iter().filter_map(Segment::name);
+    matches!(names.next(), Some("data" | "stringData"))
+        || names.any(|name| name == "kubectl.kubernetes.io/last-applied-configuration")
+}

@@ -1,0 +1,14 @@
+//! JSON, indexed where it lies.
+//!
+//! A [`Document`] is the text and a flat table of where its values are. Nothing is copied or converted
+//! until a rule asks for it, and no depth of nesting makes the scanner recurse.
+
+mod canonical;
+mod document;
+mod scan;
+mod value;
+
+pub use canonical::Nulls;
+pub use document::Document;
+pub use scan::{MAX_VALUES, ParseError};
+pub use value::{Type, Value};

@@ -1,0 +1,6 @@
+//! The hazelcast pack.
+
+use super::Pack;
+
+/// The pack.
+pub static PACK: Pack = Pack { name: "hazelcast", ..Pack::DEFAULT };

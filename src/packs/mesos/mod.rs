@@ -1,0 +1,6 @@
+//! The mesos pack.
+
+use super::Pack;
+
+/// The pack.
+pub static PACK: Pack = Pack { name: "mesos", ..Pack::DEFAULT };

@@ -1,0 +1,142 @@
+//! `PolarDBXCluster`, as polardbx-operator v1.7.0 judges it.
+
+mod immutable;
+mod model;
+mod mycnf;
+mod placement;
+mod replicas;
+mod security;
+mod settings;
+mod templates;
+
+use std::collections::HashSet;
+
+use self::model::Cluster;
+use super::{Options, Pack, Resource};
+use crate::engine::reader::{Arena, Dialect, Field, Reader};
+use crate::engine::{Facts, Kind, Report, Request, Rule, rules};
+use crate::json::Value;
+
+/// The pack.
+pub static PACK: Pack = Pack {
+    name: "polardbx",
+    title: "PolarDB-X",
+    resources: &[Resource {
+        kind: Kind::new("polardbx.aliyun.com", "v1", "PolarDBXCluster"),
+        plural: "polardbxclusters",
+        replicas: None,
+    }],
+    subjects: &[
+        RULES,
+        settings::RULES,
+        mycnf::RULES,
+        security::RULES,
+        placement::RULES,
+        replicas::RULES,
+        templates::RULES,
+        immutable::RULES,
+    ],
+    base: "{apiVersion: polardbx.aliyun.com/v1, kind: PolarDBXCluster, metadata: {name: orders}, spec: {}}",
+    validate,
+    ..Pack::DEFAULT
+};
+
+rules! {
+    FIELD_TYPE = "polardbx/field-type" {
+        summary: "each field has the JSON type that the CRD gives it",
+        why: "The operator cannot decode the cluster otherwise. In YAML, an unquoted 5.7 is a float, not a version.",
+        failing: "spec: {protocolVersion: 5.7}",
+        passing: "spec: {protocolVersion: '5.7'}",
+    }
+}
+
+const DIALECT: Dialect = Dialect::kubernetes(&FIELD_TYPE);
+
+fn validate(request: &Request<'_>, _: &Facts<'_>, _: &Options, report: &mut Report) {
+    if request.old.is_some_and(is_awaiting_restored_spec) {
+        return;
+    }
+    let arena = Arena::with_capacity(16 << 10);
+    let spec = Reader::new(&arena, DIALECT, report).read::<Cluster<'_>>(request.object).spec;
+    settings::check(&spec, report);
+    mycnf::check(&spec, report);
+    security::check(&spec, report);
+    placement::check(&spec.topology.rules, report);
+    replicas::check(&spec.topology, report);
+    templates::check(&spec, report);
+    if let Some(old) = request.old {
+        immutable::check(&spec, old, &arena, report);
+    }
+}
+
+/// At this moment the operator copies a backup's spec in, which may change any field.
+fn is_awaiting_restored_spec(stored: Value<'_>) -> bool {
+    stored.descend(&["spec", "restore", "syncSpecWithOriginalCluster"]).and_then(Value::as_bool) == Some(true)
+        && stored.text_at(&["status", "phase"]) == "Pending"
+}
+
+type Text<'a> = Field<'a, &'a str>;
+
+/// Reports text that is given and is none of `supported`.
+fn one_of(rule: &'static Rule, field: &Text<'_>, supported: &[&str], report: &mut Report) {
+    if field.non_empty().is_some_and(|text| !supported.contains(&text)) {
+        report.not_supported(rule, field, supported);
+    }
+}
+
+/// Reports each later holder of a name. Two missing names are equal.
+fn unique<'a>(rule: &'static Rule, names: impl Iterator<Item = &'a Text<'a>>, report: &mut Report) {
+    let mut seen = HashSet::new();
+    for field in names {
+        if let Some(name) = field.or("")
+            && !seen.insert(name)
+        {
+            report.duplicate(rule, field, "").showing(name);
+        }
+    }
+}
+
+/// Reports each missing name under the first rule, and each repeated one under the second.
+fn required_and_unique<'a>(
+    [required, repeated]: [&'static Rule; 2],
+    names: impl Iterator<Item = &'a Text<'a>> + Clone,
+    report: &mut Report,
+) {
+    for name in names.clone().filter(|name| name.is_empty()) {
+        report.required(required, name, "");
+    }
+    unique(repeated, names.filter(|name| !name.is_empty()), report);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::packs::testing::table;
+
+    #[test]
+    fn conformance() {
+        crate::packs::conformance::agrees_with("polardbx");
+    }
+
+    #[test]
+    fn a_wrong_type_is_reported_at_its_own_path() {
+        table(
+            &FIELD_TYPE,
+            &[
+                ("an integer for an int-or-string", "spec: {protocolVersion: 8}", &[]),
+                ("a parent", "spec: {topology: []}", &["spec.topology TypeInvalid"]),
+                ("a null item", "spec: {initReadonly: [null]}", &["spec.initReadonly[0] TypeInvalid"]),
+                (
+                    "past 32 bits",
+                    "spec: {topology: {nodes: {cn: {replicas: 2147483648}}}}",
+                    &["spec.topology.nodes.cn.replicas TypeInvalid"],
+                ),
+                (
+                    "no quantity",
+                    "spec: {topology: {nodes: {cn: {template: {resources: {limits: {memory: 8GB}}}}}}}",
+                    &["spec.topology.nodes.cn.template.resources.limits[memory] TypeInvalid"],
+                ),
+            ],
+        );
+    }
+}

@@ -1,0 +1,88 @@
+//! Table tests of rules, and the test of the catalogue.
+
+use std::sync::Arc;
+
+use clap::Parser;
+
+use super::{ALL, Example, Options, Pack};
+use crate::engine::{
+    ActionOverride, Actions, Class, Engine, Facts, Finding, Inventory, Request, Rule, Settings, Verdict,
+};
+use crate::json::Document;
+
+#[derive(Parser)]
+#[command(no_binary_name = true)]
+struct Flags {
+    #[command(flatten)]
+    options: Options,
+    #[arg(long)]
+    action: Vec<ActionOverride>,
+}
+
+/// The verdict of all packs on an example.
+pub fn judge(example: &Example) -> Verdict {
+    let document = |object: &serde_json::Value| Arc::new(Document::parse(object.to_string()).unwrap());
+    let namespace =
+        |object: &serde_json::Value| object["metadata"]["namespace"].as_str().unwrap_or("default").to_owned();
+    let flags = Flags::try_parse_from(&example.flags).unwrap();
+    let validators = ALL.iter().map(|pack| pack.validator(&flags.options)).collect();
+    let engine = Engine::new(validators, Settings { actions: Actions(flags.action), ..Settings::default() });
+
+    let mut inventory = Inventory::new(true);
+    for object in example.with.iter().chain([&example.object]) {
+        inventory.insert(&namespace(object), document(object));
+    }
+    let (object, old, namespace) =
+        (document(&example.object), example.old.as_ref().map(document), namespace(&example.object));
+    let mut request = Request::write(object.root(), old.as_deref().map(Document::root), &namespace);
+    request.user.name = &example.user;
+    engine.judge_offline(&request, &Facts::new(&inventory))
+}
+
+fn pack_of(rule: &Rule) -> &'static Pack {
+    ALL.iter()
+        .find(|pack| pack.rules().any(|known| known.id == rule.id))
+        .expect("the rule is in no pack's subjects")
+}
+
+/// What `rule` reports on a patch like those of its examples: its causes, or its warnings if it is advice.
+pub fn findings(rule: &'static Rule, patch: &str) -> Vec<Finding> {
+    let verdict = judge(&Example::of(pack_of(rule), rule, patch).unwrap());
+    let findings = if rule.class == Class::Advice { verdict.warnings } else { verdict.causes };
+    findings.into_iter().filter(|finding| finding.rule.id == rule.id).collect()
+}
+
+/// Checks `rule` against rows of a name, a patch, and the exact findings, each as `spec.size Invalid`.
+#[track_caller]
+pub fn table(rule: &'static Rule, rows: &[(&str, &str, &[&str])]) {
+    for (name, patch, expected) in rows {
+        let spell = |finding: &Finding| format!("{} {:?}", finding.violation.field, finding.violation.reason);
+        let found: Vec<String> = findings(rule, patch).iter().map(spell).collect();
+        assert_eq!(found, *expected, "{}: {name}", rule.id);
+    }
+}
+
+#[test]
+fn every_failing_example_fails_and_every_passing_one_passes() {
+    let mut faults = Vec::new();
+    for (pack, rule) in ALL.iter().flat_map(|pack| pack.rules().map(move |rule| (pack, rule))) {
+        if findings(rule, rule.failing).is_empty() {
+            faults.push(format!("{}: the failing example passes", rule.id));
+        }
+        let passing = judge(&Example::of(pack, rule, rule.passing).unwrap());
+        let complaints =
+            passing.causes.iter().chain(passing.warnings.iter().filter(|warning| warning.rule.id == rule.id));
+        faults.extend(complaints.map(|finding| format!("{}: the passing example gives {finding}", rule.id)));
+    }
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn every_rule_is_named_once_and_explained() {
+    let mut ids = std::collections::HashSet::new();
+    for (pack, rule) in ALL.iter().flat_map(|pack| pack.rules().map(move |rule| (pack, rule))) {
+        assert!(ids.insert(rule.id), "{} is declared twice", rule.id);
+        assert_eq!(rule.id.split_once('/').unwrap().0, pack.name);
+        assert!(!rule.summary.is_empty() && rule.why.ends_with('.'), "{} is not explained", rule.id);
+    }
+}

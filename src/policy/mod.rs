@@ -1,0 +1,1 @@
+//! `FieldPolicy`: its model, compilation and checks.

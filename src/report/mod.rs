@@ -1,0 +1,1 @@
+//! Verdicts as text, JSON, SARIF, JUnit and GitHub annotations.
