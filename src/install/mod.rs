@@ -1,7 +1,10 @@
 //! What the server keeps right in its own cluster: certificates, its registration, and policies.
 
 pub mod certificates;
+#[cfg(test)]
+mod chart;
 pub mod policies;
+pub mod policy_files;
 
 use std::sync::Arc;
 

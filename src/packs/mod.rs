@@ -12,6 +12,8 @@ pub mod pacemaker;
 mod pack;
 pub mod polardbx;
 #[cfg(test)]
+mod properties;
+#[cfg(test)]
 pub mod testing;
 
 pub use example::Example;

@@ -1,0 +1,1 @@
+//! Keeps the chart in step with the code.
