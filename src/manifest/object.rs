@@ -1,0 +1,153 @@
+//! An object, and the way back from its fields to the file.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::excerpt::{self, Excerpt, Token};
+use super::part::Part;
+use super::tree::{Entry, NodeId, Shape, Tree};
+use super::{Position, Problem, Source};
+use crate::engine::Kind;
+use crate::field::Path;
+use crate::json::{Document, ParseError, Value};
+
+type Locate = dyn Fn(&Path) -> Option<Range<usize>> + Send + Sync;
+
+/// One object of a file. It is cheap to clone.
+#[derive(Clone)]
+pub struct Object {
+    /// The JSON that kubectl would send.
+    pub document: Arc<Document>,
+    origin: Origin,
+}
+
+#[derive(Clone)]
+enum Origin {
+    /// YAML or JSON. A payload is only the `spec` of its object.
+    Written {
+        part: Arc<Part>,
+        node: NodeId,
+        is_payload: bool,
+    },
+    Translated {
+        source: Arc<Source>,
+        locate: Arc<Locate>,
+    },
+}
+
+impl Object {
+    pub(super) fn written(document: Document, part: Arc<Part>, node: NodeId) -> Self {
+        Self { document: Arc::new(document), origin: Origin::Written { part, node, is_payload: false } }
+    }
+
+    /// The object that a file in another format amounts to.
+    pub fn translated(document: Document, source: Arc<Source>, locate: Box<Locate>) -> Self {
+        Self { document: Arc::new(document), origin: Origin::Translated { source, locate: locate.into() } }
+    }
+
+    /// A nameless object of this kind, whose `spec` is this document.
+    pub fn as_payload_of(&self, kind: &Kind<'_>) -> Result<Self, ParseError> {
+        let (api_version, kind, spec) = (kind.api_version(), &kind.name, self.root().raw());
+        let json =
+            format!(r#"{{"apiVersion":"{api_version}","kind":"{kind}","metadata":{{}},"spec":{spec}}}"#);
+        let mut origin = self.origin.clone();
+        if let Origin::Written { is_payload, .. } = &mut origin {
+            *is_payload = true;
+        }
+        Ok(Self { document: Arc::new(Document::parse(json)?), origin })
+    }
+
+    /// The whole object.
+    pub fn root(&self) -> Value<'_> {
+        self.document.root()
+    }
+
+    /// Its file.
+    pub fn source(&self) -> &Arc<Source> {
+        match &self.origin {
+            Origin::Written { part, .. } => &part.source,
+            Origin::Translated { source, .. } => source,
+        }
+    }
+
+    /// The template in Helm's `# Source:` line.
+    pub fn template(&self) -> Option<&str> {
+        match &self.origin {
+            Origin::Written { part, .. } => part.template(),
+            Origin::Translated { .. } => None,
+        }
+    }
+
+    /// A field's path as the file has it.
+    pub fn path_in_file(&self, field: &Path) -> Path {
+        let is_payload = matches!(self.origin, Origin::Written { is_payload: true, .. });
+        field.segments().iter().skip(usize::from(is_payload)).cloned().collect()
+    }
+
+    /// The bytes of a field's value. For a value of several lines they are those of its key, and for an absent
+    /// field those of the key of its nearest written ancestor.
+    pub fn locate(&self, field: &Path) -> Range<usize> {
+        match &self.origin {
+            Origin::Translated { locate, .. } => locate(field).unwrap_or_default(),
+            Origin::Written { .. } => {
+                self.find(field).map(|(tree, id)| tree.node(id).written()).unwrap_or_default()
+            }
+        }
+    }
+
+    /// The line and column of [`locate`](Self::locate).
+    pub fn position(&self, field: &Path) -> Position {
+        self.source().position(self.locate(field).start)
+    }
+
+    /// A problem at a field.
+    pub fn problem(&self, field: &Path, message: impl Into<String>) -> Problem {
+        self.source().problem_at(self.locate(field).start, message)
+    }
+
+    /// The line of a field. It shows no value but the field's own, and that only if `shows_value`.
+    pub fn excerpt(&self, field: &Path, shows_value: bool) -> Excerpt {
+        let text = self.source().text();
+        let Some((tree, target)) = self.find(field) else {
+            return excerpt::of_unknown_syntax(text, self.locate(field), shows_value);
+        };
+        let id = target as usize;
+        let nearby = id.saturating_sub(excerpt::REACH)..(id + excerpt::REACH).min(tree.nodes.len());
+        let tokens = nearby.filter_map(|index| {
+            let node = &tree.nodes[index];
+            let is_shown = match node.shape {
+                Shape::List(_) | Shape::Map(_) => return None,
+                // In `{password:hunter2}` the space is missing, which makes all of it a key.
+                Shape::Key(_) => text[node.written().end..].trim_start_matches(' ').starts_with(':'),
+                Shape::Merge | Shape::Alias(_) => true,
+                Shape::Scalar(_) => index == id && shows_value && !node.is_block,
+            };
+            Some(Token { range: node.written(), is_shown })
+        });
+        excerpt::of_tokens(text, tree.node(target).written(), tokens)
+    }
+
+    /// The node that stands for a field.
+    fn find(&self, field: &Path) -> Option<(&Tree, NodeId)> {
+        let Origin::Written { part, node, .. } = &self.origin else { return None };
+        let tree = part.tree()?;
+        let mut entry = Entry { key: None, value: *node };
+        let is_written = self
+            .path_in_file(field)
+            .segments()
+            .iter()
+            .all(|segment| tree.step(entry.value, segment).map(|next| entry = next).is_some());
+
+        let value = tree.node(entry.value);
+        let is_inline = || !value.is_block && !value.written().is_empty();
+        let is_one_line = || !part.source.text()[value.written()].contains('\n');
+        let id = match (entry.key, value.shape) {
+            (Some(_), Shape::List(_) | Shape::Map(_)) if is_written && is_inline() => entry.value,
+            (Some(key), _) if !(is_written && is_inline() && is_one_line()) => key,
+            // An item of a list has no key, so its own first one stands for it.
+            (None, Shape::Map(_)) if value.is_block => entry.value + 1,
+            _ => entry.value,
+        };
+        Some((tree, id))
+    }
+}
