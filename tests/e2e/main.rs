@@ -1,8 +1,13 @@
-//! End-to-end tests against a real control plane.
+//! End-to-end tests against a real API server. `tests/e2e/run` starts them; see `docs/testing.md`.
+
+// Helpers fail a test by panicking, as the test itself does.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 mod admission;
 mod chart;
 mod faults;
+#[allow(dead_code, unused_imports)]
+mod harness;
 mod lookups;
 mod mesos;
 mod offline;
