@@ -1,52 +1,45 @@
 //! Facts from a live API server.
+//!
+//! [`Cluster`] reads objects of any kind. [`Sources`] puts it, and any files, at the service of the engine.
 
-use std::sync::Arc;
+mod api;
+mod args;
+mod confirm;
+mod discovery;
+mod error;
+#[cfg(test)]
+pub(crate) mod fake;
+mod list;
+mod lookups;
+mod metrics;
+mod mirror;
+mod sources;
+#[cfg(test)]
+mod tests;
+mod watch;
 
-use prometheus_client::registry::Registry;
-use tokio::sync::{Semaphore, watch};
-use tokio::time::Instant;
+pub use api::{Cluster, Detail};
+pub use args::Args;
+pub use discovery::Resource;
+pub use error::Error;
+pub use list::Selection;
+pub use sources::Sources;
+pub use watch::{Backoff, Event};
 
-use crate::engine::{Engine, Facts, Inventory, NoSource, Request, Store, Verdict};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// Which cluster to talk to, and what may be looked up in it.
-#[derive(Debug, clap::Args)]
-#[group(skip)]
-pub struct Args {}
+use crate::json::Value;
 
-impl Args {
-    /// A client for that cluster.
-    pub async fn connect(&self) -> Result<kube::Client, kube::Error> {
-        kube::Client::try_default().await
-    }
+/// The namespace and name of a stored object.
+fn identity(object: Value<'_>) -> (&str, &str) {
+    (object.text_at(&["metadata", "namespace"]), object.text_at(&["metadata", "name"]))
 }
 
-/// Where facts come from: files, a cluster, both or neither.
-pub struct Sources {
-    inventory: Option<Inventory>,
+fn resource_version(object: Value<'_>) -> &str {
+    object.text_at(&["metadata", "resourceVersion"])
 }
 
-impl Sources {
-    /// Objects in `inventory` shadow those of the cluster.
-    pub fn new(inventory: Option<Inventory>, _client: Option<kube::Client>, _args: &Args) -> Self {
-        Self { inventory }
-    }
-
-    /// Adds the metrics of lookups.
-    pub fn register(&self, _: &mut Registry) {}
-
-    /// Keeps a watch running for each index of the engine in force.
-    pub fn follow(self: &Arc<Self>, _engine: watch::Receiver<Arc<Engine>>) {}
-
-    /// Judges a request, fetching facts until `deadline`. With a `pool`, each round takes one of its permits and
-    /// runs off the I/O threads.
-    pub async fn judge(
-        &self,
-        engine: &Engine,
-        request: &Request<'_>,
-        _deadline: Instant,
-        _pool: Option<&Semaphore>,
-    ) -> Verdict {
-        let store: &dyn Store = self.inventory.as_ref().map_or(&NoSource, |inventory| inventory);
-        engine.judge_offline(request, &Facts::new(store))
-    }
+/// Every mutex here guards a cache, which is as good after a panic as before.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use super::{Hit, IndexQuery, Kind, Scope};
@@ -65,15 +66,19 @@ impl Owner {
     }
 }
 
+/// Stands for a value of any length. The hash has a secret key, so nobody can choose two values that share one.
+type Digest = [u64; 2];
+
 struct Holding {
-    keys: Box<[Arc<str>]>,
+    keys: Box<[Digest]>,
     object: Option<Arc<Document>>,
 }
 
 /// The contents of one [`Index`].
 #[derive(Default)]
 pub struct IndexTable {
-    by_key: BTreeSet<(Arc<str>, Owner)>,
+    hasher: RandomState,
+    by_key: BTreeSet<(Digest, Owner)>,
     by_owner: BTreeMap<Owner, Holding>,
 }
 
@@ -81,12 +86,12 @@ impl IndexTable {
     /// Adds an object, in place of any with the same namespace and name.
     pub fn insert(&mut self, index: &Index, namespace: &str, name: &str, object: &Arc<Document>) {
         self.remove(namespace, name);
-        let keys: Box<[Arc<str>]> = (index.keys)(object.root()).into_iter().map(Arc::from).collect();
+        let keys: Box<[Digest]> = (index.keys)(object.root()).iter().map(|key| self.digest(key)).collect();
         if keys.is_empty() {
             return;
         }
         let owner = Owner::new(namespace, name);
-        self.by_key.extend(keys.iter().map(|key| (key.clone(), owner.clone())));
+        self.by_key.extend(keys.iter().map(|key| (*key, owner.clone())));
         self.by_owner.insert(owner, Holding { keys, object: index.keeps_objects.then(|| object.clone()) });
     }
 
@@ -100,30 +105,44 @@ impl IndexTable {
 
     /// The first few objects that match, by namespace and name.
     pub fn find(&self, query: &IndexQuery) -> Vec<Hit> {
+        self.find_except(query, |_, _| false)
+    }
+
+    /// As [`find`](Self::find), without the objects whose namespace and name `is_hidden` picks.
+    pub fn find_except(&self, query: &IndexQuery, is_hidden: impl Fn(&str, &str) -> bool) -> Vec<Hit> {
+        let digest = self.digest(&query.key);
         let holders_from = |namespace: &str| {
-            let from = (Arc::from(query.key.as_str()), Owner::new(namespace, ""));
-            self.by_key.range(from..).take_while(|(key, _)| **key == *query.key).map(|(_, owner)| owner)
+            let from = (digest, Owner::new(namespace, ""));
+            self.by_key.range(from..).take_while(|(key, _)| *key == digest).map(|(_, owner)| owner)
+        };
+        let except = query.except.as_ref().map(|(namespace, name)| (namespace.as_str(), name.as_str()));
+        let counts = |owner: &&Owner| {
+            let (namespace, name) = owner.parts();
+            Some((namespace, name)) != except && !is_hidden(namespace, name)
         };
         match &query.scope {
-            Scope::Cluster => self.hits(query, holders_from("")),
+            Scope::Cluster => self.hits(holders_from("").filter(counts)),
             Scope::Namespace(own) => {
-                self.hits(query, holders_from(own).take_while(|owner| owner.parts().0 == own))
+                self.hits(holders_from(own).take_while(|owner| owner.parts().0 == own).filter(counts))
             }
             Scope::OtherNamespaces(own) => {
                 let before = holders_from("").take_while(|owner| owner.parts().0 < own.as_str());
-                self.hits(query, before.chain(holders_from(&format!("{own}\u{1}"))))
+                self.hits(before.chain(holders_from(&format!("{own}\u{1}"))).filter(counts))
             }
         }
     }
 
-    fn hits<'a>(&self, query: &IndexQuery, owners: impl Iterator<Item = &'a Owner>) -> Vec<Hit> {
-        let except = query.except.as_ref().map(|(namespace, name)| (namespace.as_str(), name.as_str()));
+    fn hits<'a>(&self, owners: impl Iterator<Item = &'a Owner>) -> Vec<Hit> {
         let hit = |owner: &Owner| Hit {
             namespace: owner.parts().0.to_owned(),
             name: owner.parts().1.to_owned(),
             object: self.by_owner.get(owner).and_then(|holding| holding.object.clone()),
         };
-        owners.filter(|owner| Some(owner.parts()) != except).take(MAX_HITS).map(hit).collect()
+        owners.take(MAX_HITS).map(hit).collect()
+    }
+
+    fn digest(&self, key: &str) -> Digest {
+        [0_u8, 1].map(|half| self.hasher.hash_one((half, key)))
     }
 }
 

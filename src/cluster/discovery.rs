@@ -1,0 +1,104 @@
+//! From a kind to the resource that serves it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::error::Cause;
+use super::{Cluster, Error, lock};
+use crate::engine::Kind;
+use crate::field::names::{is_dns1123_label, is_dns1123_subdomain};
+
+/// How the API server serves a kind. It displays as kubectl spells it: `deployments.apps`.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Resource {
+    /// The kind.
+    pub kind: Kind<'static>,
+    /// Its name in URLs and permissions.
+    pub plural: String,
+    /// Whether its objects live in namespaces.
+    pub is_namespaced: bool,
+    /// Such as `scale` and `status`.
+    pub subresources: Vec<String>,
+}
+
+impl Resource {
+    /// Its objects in one namespace, or in all.
+    pub(super) fn collection(&self, namespace: Option<&str>) -> kube::core::Request {
+        let root = if self.kind.group.is_empty() { "api" } else { "apis" };
+        let (version, plural) = (self.kind.api_version(), &self.plural);
+        kube::core::Request::new(match namespace.filter(|_| self.is_namespaced) {
+            Some(namespace) => format!("/{root}/{version}/namespaces/{namespace}/{plural}"),
+            None => format!("/{root}/{version}/{plural}"),
+        })
+    }
+}
+
+impl fmt::Display for Resource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let dot = if self.kind.group.is_empty() { "" } else { "." };
+        write!(f, "{}{dot}{}", self.plural, self.kind.group)
+    }
+}
+
+impl Cluster {
+    /// The resource of a kind, or `None` if the kind is not installed. Only a find is remembered, so a kind
+    /// counts from the moment it arrives.
+    pub async fn resource(&self, kind: &Kind<'_>) -> Result<Option<Arc<Resource>>, Error> {
+        let known = lock(&self.discovered).get(&kind.to_static()).cloned();
+        match known {
+            Some(resource) => Ok(Some(resource)),
+            None => self.discover(kind).await,
+        }
+    }
+
+    /// As [`resource`](Self::resource), but always asks the API server.
+    pub async fn discover(&self, kind: &Kind<'_>) -> Result<Option<Arc<Resource>>, Error> {
+        let found = self.describe(kind).await?.map(Arc::new);
+        match &found {
+            Some(resource) => drop(lock(&self.discovered).insert(kind.to_static(), resource.clone())),
+            None => self.forget(kind),
+        }
+        Ok(found)
+    }
+
+    /// The resource of a kind that has to be there for `verb`.
+    pub(super) async fn installed(
+        &self,
+        verb: &'static str,
+        kind: &Kind<'_>,
+    ) -> Result<Arc<Resource>, Error> {
+        self.resource(kind).await?.ok_or_else(|| Error::new(verb, kind, Cause::NotInstalled))
+    }
+
+    pub(super) fn forget(&self, kind: &Kind<'_>) {
+        lock(&self.discovered).remove(&kind.to_static());
+    }
+
+    async fn describe(&self, kind: &Kind<'_>) -> Result<Option<Resource>, Error> {
+        if !is_dns1123_label(&kind.version) || !(kind.group.is_empty() || is_dns1123_subdomain(&kind.group)) {
+            return Ok(None);
+        }
+        let send = async {
+            match &*kind.group {
+                "" => self.client.list_core_api_resources(&kind.version).await,
+                _ => self.client.list_api_group_resources(&kind.api_version()).await,
+            }
+        };
+        let served = match self.call("discover", kind, send).await {
+            Ok(list) => list.resources,
+            Err(error) if error.cause == Cause::NoPath => return Ok(None),
+            Err(error) => return Err(error),
+        };
+        Ok(served.iter().find(|each| each.kind == kind.name && !each.name.contains('/')).map(|parent| {
+            Resource {
+                kind: kind.to_static(),
+                plural: parent.name.clone(),
+                is_namespaced: parent.namespaced,
+                subresources: (served.iter().filter_map(|each| each.name.split_once('/')))
+                    .filter(|(plural, _)| *plural == parent.name)
+                    .map(|(_, subresource)| subresource.to_owned())
+                    .collect(),
+            }
+        }))
+    }
+}

@@ -1,0 +1,172 @@
+//! All the objects of a kind, a page at a time.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use futures_util::stream::{self, Stream};
+use kube::api::ListParams;
+use kube::core::ListMeta;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::error::Cause;
+use super::{Cluster, Detail, Error};
+use crate::engine::Kind;
+use crate::field::names::is_dns1123_label;
+use crate::json::{Document, Type, Value};
+
+/// A page is asked for by its number of objects, which is adjusted to give about this many bytes.
+const PAGE_BYTES: usize = 1 << 20;
+const FIRST_PAGE_OBJECTS: u32 = 100;
+const MIN_PAGE_OBJECTS: usize = 10;
+const MAX_PAGE_OBJECTS: usize = 1000;
+
+/// Which objects to list or watch.
+#[derive(Clone, Debug)]
+pub struct Selection {
+    /// Their kind.
+    pub kind: Kind<'static>,
+    /// Their namespace, or `None` for all. It is ignored if the kind is cluster-scoped.
+    pub namespace: Option<String>,
+    /// The name of the only one.
+    pub name: Option<String>,
+    /// How much of each.
+    pub detail: Detail,
+}
+
+impl Selection {
+    /// Every object of a kind, whole.
+    pub fn all(kind: &Kind<'_>) -> Self {
+        Self { kind: kind.to_static(), namespace: None, name: None, detail: Detail::Whole }
+    }
+
+    /// Only those in this namespace, if one is given.
+    pub fn within(self, namespace: Option<&str>) -> Self {
+        Self { namespace: namespace.map(str::to_owned), ..self }
+    }
+
+    pub(super) fn field_selector(&self) -> Option<String> {
+        self.name.as_ref().map(|name| format!("metadata.name={name}"))
+    }
+}
+
+/// Some of the objects of a list.
+#[derive(Debug, Default)]
+pub struct Page {
+    /// Each has `apiVersion` and `kind`, and no `managedFields`.
+    pub objects: Vec<Arc<Document>>,
+    /// About how many follow, if the API server says.
+    pub remaining: Option<u64>,
+    /// The resourceVersion of the whole list.
+    pub(super) version: String,
+}
+
+#[derive(Deserialize)]
+struct List<'a> {
+    metadata: ListMeta,
+    #[serde(borrow)]
+    items: Option<Vec<&'a RawValue>>,
+}
+
+impl Cluster {
+    /// The objects of a kind, in one namespace or all. If the kind is not installed, the error says so.
+    pub fn list(
+        &self,
+        kind: &Kind<'_>,
+        namespace: Option<&str>,
+    ) -> impl Stream<Item = Result<Page, Error>> + Send + use<> {
+        self.pages(Selection::all(kind).within(namespace))
+    }
+
+    pub(super) fn pages(
+        &self,
+        selection: Selection,
+    ) -> impl Stream<Item = Result<Page, Error>> + Send + use<> {
+        let field_selector = selection.field_selector();
+        let first = ListParams { limit: Some(FIRST_PAGE_OBJECTS), field_selector, ..ListParams::default() };
+        stream::try_unfold((self.clone(), selection, Some(first)), |(cluster, selection, params)| async {
+            let Some(params) = params else { return Ok(None) };
+            let (page, next) = match cluster.page(&selection, &params).await {
+                // The kind has gone or moved since it was discovered.
+                Err(error) if error.cause == Cause::NoPath => cluster.page(&selection, &params).await?,
+                result => result?,
+            };
+            Ok(Some((page, (cluster, selection, next))))
+        })
+    }
+
+    /// One page, and what asks for the next.
+    async fn page(
+        &self,
+        selection: &Selection,
+        params: &ListParams,
+    ) -> Result<(Page, Option<ListParams>), Error> {
+        let resource = self.installed("list", &selection.kind).await?;
+        let namespace = selection.namespace.as_deref();
+        if resource.is_namespaced && namespace.is_some_and(|namespace| !is_dns1123_label(namespace)) {
+            return Ok((Page::default(), None));
+        }
+        let request = match selection.detail {
+            Detail::Whole => resource.collection(namespace).list(params),
+            Detail::Metadata => resource.collection(namespace).list_metadata(params),
+        };
+        let text = self.read("list", &resource, request).await?;
+        read_page(&text, &selection.kind, params).map_err(|cause| Error::new("list", &resource, cause))
+    }
+}
+
+fn read_page(text: &str, kind: &Kind<'_>, params: &ListParams) -> Result<(Page, Option<ListParams>), Cause> {
+    let List { metadata, items } = serde_json::from_str(text).map_err(Cause::unreadable)?;
+    let items = items.unwrap_or_default();
+    let limit =
+        (PAGE_BYTES.saturating_mul(items.len()) / text.len()).clamp(MIN_PAGE_OBJECTS, MAX_PAGE_OBJECTS);
+    let next = metadata.continue_.filter(|token| !token.is_empty()).map(|token| ListParams {
+        limit: Some(limit as u32),
+        continue_token: Some(token),
+        ..params.clone()
+    });
+    let page = Page {
+        objects: items.into_iter().map(|item| kept(item, kind)).collect::<Result<_, _>>()?,
+        remaining: metadata.remaining_item_count.and_then(|count| count.try_into().ok()),
+        version: metadata.resource_version.unwrap_or_default(),
+    };
+    Ok((page, next))
+}
+
+/// A copy of an object that is fit to keep. It holds on to no page, lacks `managedFields`, which is often half
+/// of it, and names its kind, which the items of a built-in list do not.
+pub(super) fn kept(item: &RawValue, kind: &Kind<'_>) -> Result<Arc<Document>, Cause> {
+    let whole = Document::parse(item.get()).map_err(Cause::unreadable)?;
+    let mut text =
+        format!(r#"{{"apiVersion":{},"kind":{},"#, quoted(&kind.api_version()), quoted(&kind.name));
+    for member in whole.root().members() {
+        match member.key() {
+            "apiVersion" | "kind" => {}
+            "metadata" if member.json_type() == Type::Object => {
+                text.push_str(r#""metadata":{"#);
+                for field in member.members().filter(|field| field.key() != "managedFields") {
+                    push_member(&mut text, field);
+                }
+                close_object(&mut text);
+                text.push(',');
+            }
+            _ => push_member(&mut text, member),
+        }
+    }
+    close_object(&mut text);
+    text.shrink_to_fit();
+    Document::parse(text).map(Arc::new).map_err(Cause::unreadable)
+}
+
+fn quoted(text: &str) -> serde_json::Value {
+    text.into()
+}
+
+fn push_member(text: &mut String, member: Value<'_>) {
+    let _ = write!(text, "{}:{},", quoted(member.key()), member.raw());
+}
+
+fn close_object(text: &mut String) {
+    text.truncate(text.trim_end_matches(',').len());
+    text.push('}');
+}

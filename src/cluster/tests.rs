@@ -1,0 +1,1 @@
+//! Lookups against an API server in memory.

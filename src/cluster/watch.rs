@@ -1,0 +1,162 @@
+//! Following the objects of a kind: a list, then its changes, through every failure.
+//!
+//! kube's own watcher tells neither how far it has got nor when it has recovered, and an index needs both.
+
+use std::convert::Infallible;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::TryStreamExt;
+use kube::api::{WatchEvent, WatchParams};
+use serde_json::value::RawValue;
+use tokio::time::{Instant, sleep, sleep_until, timeout};
+
+use super::error::Cause;
+use super::list::kept;
+use super::{Cluster, Detail, Error, Resource, Selection, resource_version};
+use crate::json::Document;
+
+/// The API server is asked to end each watch after this long, so one that lasts longer has stalled. It sends
+/// a bookmark just before, which keeps the position of a quiet watch from expiring.
+const WATCH_SECONDS: u32 = 45;
+
+/// How long the API server may take to start a watch, and how late it may be in ending it.
+const GRACE: Duration = Duration::from_secs(5);
+
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+
+/// What a watch reports.
+#[derive(Debug)]
+pub enum Event<'a> {
+    /// A list begins. What was reported before no longer counts.
+    Reset,
+    /// An object is listed, made or changed.
+    Applied(Arc<Document>),
+    /// An object is deleted.
+    Deleted(Arc<Document>),
+    /// Everything up to this resourceVersion has been reported, and changes are being followed.
+    Current(&'a str),
+    /// Changes go unseen until the next [`Event::Current`].
+    Failed(&'a Error),
+}
+
+/// Pauses between attempts, each twice as long as the last, up to a few seconds.
+pub struct Backoff(Duration);
+
+impl Default for Backoff {
+    fn default() -> Self {
+        Self(FIRST_PAUSE)
+    }
+}
+
+impl Backoff {
+    /// The next pause.
+    pub fn pause(&mut self) -> Duration {
+        let pause = self.0;
+        self.0 = LONGEST_PAUSE.min(pause * 2);
+        pause
+    }
+}
+
+impl Cluster {
+    /// Reports the selected objects and their changes, for as long as it is polled. It logs each new failure.
+    pub async fn watch(&self, selection: Selection, mut report: impl FnMut(Event<'_>) + Send) -> Infallible {
+        let mut position = None;
+        let mut backoff = Backoff::default();
+        let mut last_failure = None;
+        loop {
+            let started = Instant::now();
+            let result = self.resume(&selection, &mut position, &mut report).await;
+            if started.elapsed() > 2 * LONGEST_PAUSE {
+                backoff = Backoff::default();
+            }
+            let Err(error) = result else {
+                last_failure = None;
+                // A server that ends every watch at once must not make this spin.
+                sleep_until(started + backoff.pause()).await;
+                continue;
+            };
+            if matches!(error.cause, Cause::Expired | Cause::NoPath | Cause::NotInstalled) {
+                position = None;
+                self.forget(&selection.kind);
+            }
+            report(Event::Failed(&error));
+            match (&error.cause, last_failure.as_ref() == Some(&error)) {
+                (_, true) | (Cause::Expired, _) => tracing::debug!(%error, "a watch starts again"),
+                (Cause::NotInstalled, _) => tracing::info!(kind = %selection.kind, "waiting for a kind"),
+                _ => tracing::warn!(%error, "a watch failed, and will be retried"),
+            }
+            last_failure = Some(error);
+            sleep(backoff.pause()).await;
+        }
+    }
+
+    /// Lists if there is no position to go on from, then follows changes until the API server ends the watch.
+    async fn resume(
+        &self,
+        selection: &Selection,
+        position: &mut Option<String>,
+        report: &mut (impl FnMut(Event<'_>) + Send),
+    ) -> Result<(), Error> {
+        let version = match position {
+            Some(version) => version,
+            None => position.insert(self.relist(selection, report).await?),
+        };
+        let resource = self.installed("watch", &selection.kind).await?;
+        let limit = Duration::from_secs(WATCH_SECONDS.into()) + GRACE;
+        let result = timeout(limit, self.follow(selection, &resource, version, report)).await;
+        result.unwrap_or(Err(Cause::Late)).map_err(|cause| Error::new("watch", &resource, cause))
+    }
+
+    async fn relist(
+        &self,
+        selection: &Selection,
+        report: &mut (impl FnMut(Event<'_>) + Send),
+    ) -> Result<String, Error> {
+        let mut pages = pin!(self.pages(selection.clone()));
+        let mut version = None;
+        while let Some(page) = pages.try_next().await? {
+            if version.replace(page.version).is_none() {
+                report(Event::Reset);
+            }
+            page.objects.into_iter().map(Event::Applied).for_each(&mut *report);
+        }
+        Ok(version.unwrap_or_default())
+    }
+
+    async fn follow(
+        &self,
+        selection: &Selection,
+        resource: &Resource,
+        version: &mut String,
+        report: &mut (impl FnMut(Event<'_>) + Send),
+    ) -> Result<(), Cause> {
+        let field_selector = selection.field_selector();
+        let params = WatchParams { timeout: Some(WATCH_SECONDS), field_selector, ..WatchParams::default() };
+        let collection = resource.collection(selection.namespace.as_deref());
+        let request = match selection.detail {
+            Detail::Whole => collection.watch(&params, version),
+            Detail::Metadata => collection.watch_metadata(&params, version),
+        };
+        let start = self.client.request_events::<Box<RawValue>>(request.map_err(kube::Error::BuildRequest)?);
+        let mut changes = pin!(timeout(GRACE, start).await.map_err(|_| Cause::Late)??);
+        loop {
+            report(Event::Current(version));
+            let (item, event): (_, fn(_) -> _) = match changes.try_next().await? {
+                Some(WatchEvent::Added(item) | WatchEvent::Modified(item)) => (item, Event::Applied),
+                Some(WatchEvent::Deleted(item)) => (item, Event::Deleted),
+                Some(WatchEvent::Bookmark(bookmark)) => {
+                    *version = bookmark.metadata.resource_version;
+                    continue;
+                }
+                Some(WatchEvent::Error(status)) => return Err(kube::Error::Api(status).into()),
+                None => return Ok(()),
+            };
+            let object = kept(&item, &selection.kind)?;
+            resource_version(object.root()).clone_into(version);
+            report(event(object));
+        }
+    }
+}
