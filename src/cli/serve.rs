@@ -1,10 +1,195 @@
 //! `fieldgate serve`.
 
-use super::Outcome;
+use std::io::{self, IsTerminal};
+use std::net::{SocketAddr, TcpListener};
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum_server::Handle;
+use prometheus_client::registry::Registry;
+use tracing_subscriber::EnvFilter;
+
+use super::engine_args::EngineArgs;
+use super::{Exit, Outcome};
+use crate::cluster::{self, Sources};
+use crate::install::{self, Context};
+use crate::live::{Gate, LiveEngine};
+use crate::webhook::{self, Metrics, TlsArgs, Webhook};
+
+/// One thread answers over ten thousand reviews a second, and each more costs memory.
+const DEFAULT_MAX_THREADS: usize = 4;
+
+/// With the default delay, this ends inside a Pod's default grace period of 30 s.
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Where to serve reviews over HTTPS
+    #[arg(long, env = "FIELDGATE_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:8443")]
+    listen: String,
 
-pub fn run(_: Args) -> Outcome {
-    Err("serve is not available".into())
+    /// Where to serve /healthz, /readyz and /metrics over plain HTTP
+    #[arg(long, env = "FIELDGATE_OPS_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:8080")]
+    ops_listen: String,
+
+    /// How long to keep answering after SIGTERM, while the Service stops sending calls here
+    #[arg(long, env = "FIELDGATE_SHUTDOWN_DELAY", value_name = "SECONDS", default_value_t = 5)]
+    shutdown_delay: u64,
+
+    /// How many threads answer reviews [default: one a core, at most 4]
+    #[arg(long, env = "FIELDGATE_THREADS", value_name = "COUNT")]
+    threads: Option<NonZero<usize>>,
+
+    /// The format of the log on standard error [default: text on a terminal, else json]
+    #[arg(long, env = "FIELDGATE_LOG_FORMAT", value_name = "FORMAT")]
+    log_format: Option<LogFormat>,
+
+    /// What to log: a level, or a filter such as warn,fieldgate=debug
+    #[arg(long, env = "FIELDGATE_LOG_LEVEL", value_name = "FILTER", default_value = "info")]
+    log_level: String,
+
+    /// A file or folder of objects that count as existing; repeatable
+    #[arg(long, env = "FIELDGATE_WITH", value_name = "PATH", help_heading = "Cluster")]
+    with: Vec<PathBuf>,
+
+    /// Look objects up in the cluster of KUBECONFIG or of the Pod
+    #[arg(long, env = "FIELDGATE_CLUSTER", help_heading = "Cluster")]
+    cluster: bool,
+
+    /// The ValidatingWebhookConfiguration whose CA bundle and policy rules the server keeps right
+    #[arg(long, env = "FIELDGATE_REGISTRATION", value_name = "NAME", requires = "cluster", help_heading = "Cluster")]
+    registration: Option<String>,
+
+    /// The server's own user, whom policies do not apply to
+    #[arg(long, env = "FIELDGATE_OWN_USER", value_name = "NAME", help_heading = "Cluster")]
+    own_user: Option<String>,
+
+    #[command(flatten)]
+    lookups: cluster::Args,
+    #[command(flatten)]
+    rules: EngineArgs,
+    #[command(flatten)]
+    policies: install::policies::Args,
+    #[command(flatten)]
+    tls: TlsArgs,
+    #[command(flatten)]
+    certificates: install::certificates::Args,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum LogFormat {
+    Json,
+    Text,
+}
+
+pub fn run(args: Args) -> Outcome {
+    start_logging(args.log_format, &args.log_level)?;
+    let cores = || std::thread::available_parallelism().map_or(1, NonZero::get).min(DEFAULT_MAX_THREADS);
+    let threads = args.threads.map_or_else(cores, NonZero::get);
+    tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?.block_on(serve(args))
+}
+
+async fn serve(args: Args) -> Outcome {
+    let stop = stop_signal()?;
+    let (listener, ops_listener) = (bind(&args.listen, "--listen")?, bind(&args.ops_listen, "--ops-listen")?);
+    let context = Context {
+        client: if args.cluster { Some(args.lookups.connect().await?) } else { None },
+        registration: args.registration,
+        engine: Arc::new(LiveEngine::new(args.rules.pack_validators(), args.rules.settings())),
+        certificate: Arc::default(),
+        readiness: Arc::default(),
+    };
+    let mut registry = Registry::with_prefix("fieldgate");
+
+    let _throwaway_ca = args.tls.supply(context.certificate.clone(), args.certificates.is_enabled())?;
+    let tls = args.tls.config(context.certificate.clone())?;
+    install::certificates::start(args.certificates, &context, &mut registry)?;
+    install::policies::start(args.policies, &args.rules.policies, &context, &mut registry)?;
+    for warning in args.rules.idle_actions(&context.engine.current()) {
+        tracing::warn!("{warning} at present");
+    }
+
+    let sources = Arc::new(Sources::new(None, context.client.clone(), &args.lookups));
+    sources.register(&mut registry);
+    sources.follow(context.engine.subscribe());
+    let metrics = Metrics::register(&mut registry, context.certificate.clone());
+    let webhook = Arc::new(Webhook::new(context.engine.clone(), sources, metrics, args.own_user));
+
+    let running = context.readiness.gate("starting");
+    running.open();
+    tracing::info!(
+        webhook = %listener.local_addr()?,
+        ops = %ops_listener.local_addr()?,
+        version = env!("CARGO_PKG_VERSION"),
+        "listening",
+    );
+    let handle = Handle::new();
+    let delay = Duration::from_secs(args.shutdown_delay);
+    tokio::spawn(shut_down(stop, delay, running, webhook.clone(), handle.clone()));
+    tokio::select! {
+        served = tokio::spawn(webhook::serve_tls(listener, tls, webhook.router(), handle)) => served??,
+        served = tokio::spawn(webhook::serve_ops(ops_listener, context.readiness, registry)) => served??,
+    }
+    tracing::info!("stopped");
+    Ok(Exit::Success)
+}
+
+fn bind(address: &str, flag: &str) -> Result<TcpListener, String> {
+    TcpListener::bind(address).map_err(|error| format!("cannot listen on {address}: {error}; choose another address with {flag}"))
+}
+
+fn start_logging(format: Option<LogFormat>, filter: &str) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+    let filter = EnvFilter::try_new(filter).map_err(|error| format!("--log-level: {error}"))?;
+    let is_terminal = io::stderr().is_terminal();
+    let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr).with_target(false);
+    match format.unwrap_or(if is_terminal { LogFormat::Text } else { LogFormat::Json }) {
+        LogFormat::Json => log.json().flatten_event(true).try_init(),
+        LogFormat::Text => log.with_ansi(anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never).try_init(),
+    }
+}
+
+/// Who asked the server to stop.
+enum Stop {
+    /// A kubelet, whose Service still sends calls here for a moment.
+    Terminate,
+    /// A person at a terminal, who should not have to wait.
+    Interrupt,
+}
+
+/// Listens from now on, so that a signal during start-up is not fatal.
+#[cfg(unix)]
+fn stop_signal() -> io::Result<impl Future<Output = Stop>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => Stop::Terminate,
+            _ = interrupt.recv() => Stop::Interrupt,
+        }
+    })
+}
+
+#[cfg(windows)]
+fn stop_signal() -> io::Result<impl Future<Output = Stop>> {
+    let (mut terminate, mut interrupt) = (tokio::signal::windows::ctrl_shutdown()?, tokio::signal::windows::ctrl_c()?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => Stop::Terminate,
+            _ = interrupt.recv() => Stop::Interrupt,
+        }
+    })
+}
+
+async fn shut_down(stop: impl Future<Output = Stop>, delay: Duration, running: Gate, webhook: Arc<Webhook>, handle: Handle<SocketAddr>) {
+    let delay = match stop.await {
+        Stop::Terminate => delay,
+        Stop::Interrupt => Duration::ZERO,
+    };
+    running.close("shutting down");
+    webhook.drain();
+    tracing::info!(delay_seconds = delay.as_secs(), "shutting down");
+    tokio::time::sleep(delay).await;
+    handle.graceful_shutdown(Some(DRAIN_TIMEOUT));
 }

@@ -49,11 +49,13 @@ pub(super) struct Node {
     pub shape: Shape,
 }
 
+type Escaped = (Span, OnceLock<Box<str>>);
+
 #[derive(Default)]
 pub(super) struct Table {
     pub nodes: Vec<Node>,
     /// Strings with escapes, quotes included, and their text once somebody has asked for it.
-    pub escaped: Vec<(Span, OnceLock<Box<str>>)>,
+    pub escaped: Vec<Escaped>,
     pub deferred: Vec<OnceLock<Box<Document>>>,
     /// The deepest nesting of lists and objects, deferred ones included.
     pub depth: usize,
@@ -75,6 +77,16 @@ impl Document {
     /// The top-level value.
     pub fn root(&self) -> Value<'_> {
         Value::at(self, 0)
+    }
+
+    /// The memory that it takes beside its text.
+    pub fn index_bytes(&self) -> usize {
+        self.table.nodes.capacity() * size_of::<Node>() + self.table.escaped.capacity() * size_of::<Escaped>()
+    }
+
+    /// About the most that [`index_bytes`](Self::index_bytes) can be for a text of this length.
+    pub fn max_index_bytes(length: usize) -> usize {
+        (length / 2 + 1).min(scan::MAX_VALUES) * size_of::<Node>()
     }
 
     pub(super) fn slice(&self, span: Span) -> &str {

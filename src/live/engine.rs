@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use arc_swap::ArcSwap;
 use tokio::sync::watch;
 
 use crate::engine::{Engine, Settings, Validator};
@@ -16,19 +17,48 @@ pub enum PolicySource {
     Cluster,
 }
 
+/// Which rules judge a review.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs)]
+pub enum Selection {
+    All,
+    Packs,
+    Policies,
+}
+
+impl Selection {
+    /// What is left for a user whom policies do not apply to.
+    pub fn without_policies(self) -> Option<Self> {
+        matches!(self, Self::All | Self::Packs).then_some(Self::Packs)
+    }
+}
+
 /// The packs and the current policies. A review keeps the engine that it started with.
 pub struct LiveEngine {
     packs: Vec<Arc<dyn Validator>>,
     settings: Settings,
     policies: Mutex<BTreeMap<PolicySource, Vec<Arc<dyn Validator>>>>,
     current: watch::Sender<Arc<Engine>>,
+    packs_only: Arc<Engine>,
+    policies_only: ArcSwap<Engine>,
 }
 
 impl LiveEngine {
     /// Starts with no policies.
     pub fn new(packs: Vec<Arc<dyn Validator>>, settings: Settings) -> Self {
-        let current = watch::Sender::new(Arc::new(Engine::new(packs.clone(), settings.clone())));
-        Self { packs, settings, policies: Mutex::default(), current }
+        let packs_only = Arc::new(Engine::new(packs.clone(), settings.clone()));
+        let policies_only = ArcSwap::from_pointee(Engine::new(Vec::new(), settings.clone()));
+        let current = watch::Sender::new(packs_only.clone());
+        Self { packs, settings, policies: Mutex::default(), current, packs_only, policies_only }
+    }
+
+    /// The engine in force for some of the rules.
+    pub fn select(&self, selection: Selection) -> Arc<Engine> {
+        match selection {
+            Selection::All => self.current(),
+            Selection::Packs => self.packs_only.clone(),
+            Selection::Policies => self.policies_only.load_full(),
+        }
     }
 
     /// The engine in force.
@@ -45,7 +75,11 @@ impl LiveEngine {
     pub fn set_policies(&self, source: PolicySource, replacement: Vec<Arc<dyn Validator>>) {
         let mut policies = self.policies.lock().unwrap_or_else(PoisonError::into_inner);
         policies.insert(source, replacement);
-        let validators = self.packs.iter().chain(policies.values().flatten()).cloned().collect();
-        self.current.send_replace(Arc::new(Engine::new(validators, self.settings.clone())));
+        let engine_of = |packs: &[Arc<dyn Validator>]| {
+            let validators = packs.iter().chain(policies.values().flatten()).cloned().collect();
+            Arc::new(Engine::new(validators, self.settings.clone()))
+        };
+        self.policies_only.store(engine_of(&[]));
+        self.current.send_replace(engine_of(&self.packs));
     }
 }

@@ -2,8 +2,10 @@
 
 mod certificate;
 mod engine;
+mod files;
 mod readiness;
 
 pub use certificate::{CertificateError, ServingCertificate};
-pub use engine::{LiveEngine, PolicySource};
+pub use engine::{LiveEngine, PolicySource, Selection};
+pub use files::{FileError, follow_files};
 pub use readiness::{Gate, Readiness};

@@ -1,1 +1,19 @@
-//! The HTTPS server.
+//! The server: AdmissionReviews in and out over TLS, within limits, and the plain HTTP port for operations.
+
+mod answer;
+mod intake;
+mod listener;
+mod metrics;
+mod ops;
+mod record;
+mod review;
+mod tls;
+mod validate;
+
+pub use answer::answer;
+pub use listener::serve_tls;
+pub use metrics::Metrics;
+pub use ops::serve_ops;
+pub use review::Review;
+pub use tls::{TlsArgs, server_config, throwaway_pair};
+pub use validate::Webhook;

@@ -1,0 +1,172 @@
+//! Taking in a request's body, within a budget of memory.
+//!
+//! Reviews travel in lanes by size, so that small ones never wait behind large ones. Each lane bounds the
+//! bodies that it holds, their indexes, and how many of them are worked on off the I/O threads.
+
+use axum::body::{Body, HttpBody};
+use bytes::{Bytes, BytesMut};
+use http_body_util::BodyExt;
+use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::task::block_in_place;
+use tokio::time::{Instant, timeout_at};
+
+use super::review::{Refusal, Review};
+use crate::engine::builtin;
+use crate::json::Document;
+
+const KIB: usize = 1 << 10;
+const MIB: usize = 1 << 20;
+
+/// An API server escapes a legal 3 MiB patch, with the old object, to as much as 36 MiB.
+const MAX_REVIEW: usize = 40 * MIB;
+
+/// A review up to this size is parsed on an I/O thread, in well under a millisecond.
+const MAX_SMALL: usize = 256 * KIB;
+
+/// Two copies of all that etcd stores of an object.
+const MAX_MEDIUM: usize = 4 * MIB;
+
+/// Why there is no review to judge.
+#[derive(Debug)]
+pub enum Rejection {
+    /// It was received, or enough of it was.
+    Refused(Refusal),
+    /// Its time ran out, or its sender went away.
+    Incomplete,
+}
+
+struct Lane {
+    body_bytes: Semaphore,
+    index_bytes: Semaphore,
+    workers: Semaphore,
+}
+
+impl Lane {
+    fn new(body_bytes: usize, index_bytes: usize, workers: usize) -> Self {
+        let [body_bytes, index_bytes, workers] = [body_bytes, index_bytes, workers].map(Semaphore::new);
+        Self { body_bytes, index_bytes, workers }
+    }
+}
+
+/// The three lanes. Full, they hold 288 MiB.
+pub struct Intake {
+    small: Lane,
+    medium: Lane,
+    large: Lane,
+}
+
+/// A review, and its share of the budget.
+pub struct Received<'a> {
+    pub review: Review,
+    /// Whether any rule would hold up an I/O thread with it.
+    pub is_large: bool,
+    /// The pool that slow rules take turns on.
+    pub workers: &'a Semaphore,
+    _shares: [SemaphorePermit<'a>; 2],
+}
+
+impl Intake {
+    pub fn new() -> Self {
+        let any_index = Document::max_index_bytes(MAX_REVIEW);
+        Self {
+            small: Lane::new(32 * MIB, 32 * MIB, 8),
+            medium: Lane::new(32 * MIB, any_index, 2),
+            large: Lane::new(2 * MAX_REVIEW, any_index, 1),
+        }
+    }
+
+    /// Reads and indexes a body, waiting for room until `deadline`.
+    pub async fn receive(&self, body: Body, deadline: Instant) -> Result<Received<'_>, Rejection> {
+        let mut incoming = Incoming { body, received: BytesMut::new() };
+        let mut is_waiting = false;
+        match timeout_at(deadline, self.admit(&mut incoming, &mut is_waiting)).await {
+            Ok(outcome) => outcome,
+            Err(_) if is_waiting => {
+                let detail = "too many large reviews are in progress; please retry".to_owned();
+                Err(Rejection::Refused(Refusal::of(&incoming.received, &builtin::LIMIT, detail)))
+            }
+            Err(_) => Err(Rejection::Incomplete),
+        }
+    }
+
+    async fn admit(&self, incoming: &mut Incoming, is_waiting: &mut bool) -> Result<Received<'_>, Rejection> {
+        let declared = incoming.body.size_hint().exact().map(|length| usize::try_from(length).unwrap_or(usize::MAX));
+
+        // Small bodies pay as they arrive, so that a sender who stalls holds no more than it has sent. A large
+        // one is read only as far as its uid.
+        let head = if declared.is_some_and(|length| length > MAX_SMALL) { KIB } else { MAX_SMALL };
+        let (mut lane, mut body_share) = (&self.small, take(&self.small.body_bytes, 0).await?);
+        while incoming.received.len() <= head
+            && let Some(length) = incoming.read_chunk().await?
+        {
+            body_share.merge(take(&lane.body_bytes, length.min(MAX_SMALL)).await?);
+        }
+
+        let is_large = incoming.received.len() > head;
+        if is_large {
+            // Large ones pay in advance, as several that each held a part could wait for one another for ever.
+            let length = declared.unwrap_or(MAX_REVIEW);
+            if length > MAX_REVIEW {
+                return Err(incoming.refuse_as_too_large().await);
+            }
+            lane = if length <= MAX_MEDIUM { &self.medium } else { &self.large };
+            *is_waiting = true;
+            body_share = take(&lane.body_bytes, length).await?;
+            *is_waiting = false;
+            incoming.received.reserve(length.saturating_sub(incoming.received.len()));
+            while incoming.read_chunk().await?.is_some() {
+                if incoming.received.len() > MAX_REVIEW {
+                    return Err(incoming.refuse_as_too_large().await);
+                }
+            }
+        }
+
+        *is_waiting = true;
+        let mut index_share = take(&lane.index_bytes, Document::max_index_bytes(incoming.received.len())).await?;
+        let worker = if is_large { Some(take(&lane.workers, 1).await?) } else { None };
+        let text = std::mem::take(&mut incoming.received).freeze();
+        let review = match worker {
+            Some(_) => block_in_place(|| Review::parse(text)),
+            None => Review::parse(text),
+        };
+        let review = review.map_err(Rejection::Refused)?;
+        drop(index_share.split(index_share.num_permits().saturating_sub(review.index_bytes())));
+        Ok(Received { review, is_large, workers: &lane.workers, _shares: [body_share, index_share] })
+    }
+}
+
+async fn take(budget: &Semaphore, amount: usize) -> Result<SemaphorePermit<'_>, Rejection> {
+    // No amount is past 32 bits, and no budget is ever closed.
+    budget.acquire_many(amount as u32).await.map_err(|_| Rejection::Incomplete)
+}
+
+struct Incoming {
+    body: Body,
+    received: BytesMut,
+}
+
+impl Incoming {
+    async fn next_chunk(&mut self) -> Result<Option<Bytes>, Rejection> {
+        let frame = self.body.frame().await.transpose().map_err(|_| Rejection::Incomplete)?;
+        Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
+    }
+
+    /// The length of the chunk that was added, or `None` at the end.
+    async fn read_chunk(&mut self) -> Result<Option<usize>, Rejection> {
+        let Some(chunk) = self.next_chunk().await? else { return Ok(None) };
+        if self.received.capacity() == 0 {
+            let rest = usize::try_from(self.body.size_hint().lower()).unwrap_or(usize::MAX);
+            self.received.reserve(chunk.len() + rest.min(32 * KIB));
+        }
+        self.received.extend_from_slice(&chunk);
+        Ok(Some(chunk.len()))
+    }
+
+    /// Lets the rest go by first: closing a socket with unread data resets it, and the answer would be lost.
+    async fn refuse_as_too_large(&mut self) -> Rejection {
+        let detail = format!("the review is larger than the limit of {} MiB", MAX_REVIEW / MIB);
+        let refusal = Refusal::of(&std::mem::take(&mut self.received), &builtin::LIMIT, detail);
+        while let Ok(Some(_)) = self.next_chunk().await {}
+        Rejection::Refused(refusal)
+    }
+}
