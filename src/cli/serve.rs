@@ -94,14 +94,18 @@ pub fn run(args: Args) -> Outcome {
 async fn serve(args: Args) -> Outcome {
     let stop = stop_signal()?;
     let (listener, ops_listener) = (bind(&args.listen, "--listen")?, bind(&args.ops_listen, "--ops-listen")?);
+    let client = if args.cluster { Some(args.lookups.connect().await?) } else { None };
     let context = Context {
-        client: if args.cluster { Some(args.lookups.connect().await?) } else { None },
+        sources: Arc::new(Sources::new(None, client.clone(), &args.lookups)),
+        client,
         registration: args.registration,
         engine: Arc::new(LiveEngine::new(args.rules.pack_validators(), args.rules.settings())),
         certificate: Arc::default(),
         readiness: Arc::default(),
     };
     let mut registry = Registry::with_prefix("fieldgate");
+    context.sources.register(&mut registry);
+    context.sources.follow(context.engine.subscribe());
 
     let _throwaway_ca = args.tls.supply(context.certificate.clone(), args.certificates.is_enabled())?;
     let tls = args.tls.config(context.certificate.clone())?;
@@ -111,11 +115,8 @@ async fn serve(args: Args) -> Outcome {
         tracing::warn!("{warning} at present");
     }
 
-    let sources = Arc::new(Sources::new(None, context.client.clone(), &args.lookups));
-    sources.register(&mut registry);
-    sources.follow(context.engine.subscribe());
     let metrics = Metrics::register(&mut registry, context.certificate.clone());
-    let webhook = Arc::new(Webhook::new(context.engine.clone(), sources, metrics, args.own_user));
+    let webhook = Arc::new(Webhook::new(context.engine.clone(), context.sources, metrics, args.own_user));
 
     let running = context.readiness.gate("starting");
     running.open();

@@ -8,6 +8,7 @@ pub mod policy_files;
 
 use std::sync::Arc;
 
+use crate::cluster::Sources;
 use crate::live::{LiveEngine, Readiness, ServingCertificate};
 
 /// What these tasks share with the server.
@@ -19,6 +20,8 @@ pub struct Context {
     pub registration: Option<String>,
     /// The rules in force.
     pub engine: Arc<LiveEngine>,
+    /// Where facts come from.
+    pub sources: Arc<Sources>,
     /// What new connections are served with.
     pub certificate: Arc<ServingCertificate>,
     /// What `/readyz` answers.

@@ -59,6 +59,11 @@ impl ServingCertificate {
         Ok(())
     }
 
+    /// The current chain, leaf first. It is empty until one is installed.
+    pub fn chain(&self) -> Vec<CertificateDer<'static>> {
+        self.0.load().as_ref().map(|pair| pair.key.cert.clone()).unwrap_or_default()
+    }
+
     /// When the current certificate expires.
     pub fn not_after(&self) -> Option<OffsetDateTime> {
         self.0.load().as_ref().map(|pair| pair.not_after)

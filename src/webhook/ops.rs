@@ -6,6 +6,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
+use axum::extract::State;
+use axum::response::IntoResponse;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::get;
@@ -21,20 +23,24 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Serves `/healthz`, `/readyz` and `/metrics` for as long as the process runs.
 pub async fn serve_ops(listener: TcpListener, readiness: Arc<Readiness>, registry: Registry) -> io::Result<()> {
-    let registry = Arc::new(registry);
-    let readyz = async move || match readiness.reasons() {
-        reasons if reasons.is_empty() => (StatusCode::OK, "ok\n".to_owned()),
-        reasons => (StatusCode::SERVICE_UNAVAILABLE, reasons.join("\n") + "\n"),
-    };
-    let metrics = async move || {
-        let mut text = String::new();
-        encode(&mut text, &registry).map(|()| ([(CONTENT_TYPE, OPEN_METRICS)], text)).or(Err(StatusCode::INTERNAL_SERVER_ERROR))
-    };
     let router = Router::new()
         .route("/healthz", get(async || "ok\n"))
-        .route("/readyz", get(move || readyz.clone()()))
-        .route("/metrics", get(move || metrics.clone()()));
+        .route("/readyz", get(readyz).with_state(readiness))
+        .route("/metrics", get(metrics).with_state(Arc::new(registry)));
     let mut server = axum_server::from_tcp(listener)?.http1_only();
     server.http_builder().http1().header_read_timeout(IDLE_TIMEOUT);
     server.serve(router.into_make_service()).await
+}
+
+async fn readyz(State(readiness): State<Arc<Readiness>>) -> (StatusCode, String) {
+    match readiness.reasons() {
+        reasons if reasons.is_empty() => (StatusCode::OK, "ok\n".to_owned()),
+        reasons => (StatusCode::SERVICE_UNAVAILABLE, reasons.join("\n") + "\n"),
+    }
+}
+
+async fn metrics(State(registry): State<Arc<Registry>>) -> Result<impl IntoResponse, StatusCode> {
+    let mut text = String::new();
+    encode(&mut text, &registry).or(Err(StatusCode::INTERNAL_SERVER_ERROR))?;
+    Ok(([(CONTENT_TYPE, OPEN_METRICS)], text))
 }
