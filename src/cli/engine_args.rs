@@ -50,9 +50,12 @@ impl EngineArgs {
             .filter(|pack| self.packs.is_empty() || self.packs.iter().any(|name| name == pack.name))
     }
 
-    /// Those packs, as the engine takes them.
+    /// Those packs as the engine takes them, and the rules for policies themselves, which are always on.
     pub fn pack_validators(&self) -> Vec<Arc<dyn Validator>> {
-        self.packs().map(|pack| pack.validator(&self.pack_options)).collect()
+        self.packs()
+            .map(|pack| pack.validator(&self.pack_options))
+            .chain([crate::policy::validator()])
+            .collect()
     }
 
     pub fn settings(&self) -> Settings {

@@ -59,7 +59,13 @@ pub struct Args {
     cluster: bool,
 
     /// The ValidatingWebhookConfiguration whose CA bundle and policy rules the server keeps right
-    #[arg(long, env = "FIELDGATE_REGISTRATION", value_name = "NAME", requires = "cluster", help_heading = "Cluster")]
+    #[arg(
+        long,
+        env = "FIELDGATE_REGISTRATION",
+        value_name = "NAME",
+        requires = "cluster",
+        help_heading = "Cluster"
+    )]
     registration: Option<String>,
 
     /// The server's own user, whom policies do not apply to
@@ -88,7 +94,11 @@ pub fn run(args: Args) -> Outcome {
     start_logging(args.log_format, &args.log_level)?;
     let cores = || std::thread::available_parallelism().map_or(1, NonZero::get).min(DEFAULT_MAX_THREADS);
     let threads = args.threads.map_or_else(cores, NonZero::get);
-    tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build()?.block_on(serve(args))
+    tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(threads)
+        .enable_all()
+        .build()?
+        .block_on(serve(args))
 }
 
 async fn serve(args: Args) -> Outcome {
@@ -138,16 +148,22 @@ async fn serve(args: Args) -> Outcome {
 }
 
 fn bind(address: &str, flag: &str) -> Result<TcpListener, String> {
-    TcpListener::bind(address).map_err(|error| format!("cannot listen on {address}: {error}; choose another address with {flag}"))
+    TcpListener::bind(address)
+        .map_err(|error| format!("cannot listen on {address}: {error}; choose another address with {flag}"))
 }
 
-fn start_logging(format: Option<LogFormat>, filter: &str) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+fn start_logging(
+    format: Option<LogFormat>,
+    filter: &str,
+) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
     let filter = EnvFilter::try_new(filter).map_err(|error| format!("--log-level: {error}"))?;
     let is_terminal = io::stderr().is_terminal();
     let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr).with_target(false);
     match format.unwrap_or(if is_terminal { LogFormat::Text } else { LogFormat::Json }) {
         LogFormat::Json => log.json().flatten_event(true).try_init(),
-        LogFormat::Text => log.with_ansi(anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never).try_init(),
+        LogFormat::Text => log
+            .with_ansi(anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never)
+            .try_init(),
     }
 }
 
@@ -174,7 +190,8 @@ fn stop_signal() -> io::Result<impl Future<Output = Stop>> {
 
 #[cfg(windows)]
 fn stop_signal() -> io::Result<impl Future<Output = Stop>> {
-    let (mut terminate, mut interrupt) = (tokio::signal::windows::ctrl_shutdown()?, tokio::signal::windows::ctrl_c()?);
+    let (mut terminate, mut interrupt) =
+        (tokio::signal::windows::ctrl_shutdown()?, tokio::signal::windows::ctrl_c()?);
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => Stop::Terminate,
@@ -183,7 +200,13 @@ fn stop_signal() -> io::Result<impl Future<Output = Stop>> {
     })
 }
 
-async fn shut_down(stop: impl Future<Output = Stop>, delay: Duration, running: Gate, webhook: Arc<Webhook>, handle: Handle<SocketAddr>) {
+async fn shut_down(
+    stop: impl Future<Output = Stop>,
+    delay: Duration,
+    running: Gate,
+    webhook: Arc<Webhook>,
+    handle: Handle<SocketAddr>,
+) {
     let delay = match stop.await {
         Stop::Terminate => delay,
         Stop::Interrupt => Duration::ZERO,

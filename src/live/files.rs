@@ -37,19 +37,28 @@ pub fn follow_files<const N: usize, E: Display>(
             }
             match contents.as_ref().map(&apply) {
                 Ok(Ok(())) => tracing::info!(files = names, "reloaded"),
-                Ok(Err(error)) => tracing::error!(files = names, %error, "not reloaded; the last good version stays"),
-                Err(error) => tracing::error!(files = names, %error, "not reloaded; the last good version stays"),
+                Ok(Err(error)) => {
+                    tracing::error!(files = names, %error, "not reloaded; the last good version stays")
+                }
+                Err(error) => {
+                    tracing::error!(files = names, %error, "not reloaded; the last good version stays")
+                }
             }
             last_read = contents;
         }
     };
-    thread::Builder::new().name("follow-files".to_owned()).spawn(follow).map(drop).map_err(|error| failed(&error))
+    thread::Builder::new()
+        .name("follow-files".to_owned())
+        .spawn(follow)
+        .map(drop)
+        .map_err(|error| failed(&error))
 }
 
 fn read<const N: usize>(paths: &[PathBuf; N]) -> Result<[Vec<u8>; N], FileError> {
     let mut contents = [const { Vec::new() }; N];
     for (path, content) in paths.iter().zip(&mut contents) {
-        *content = fs::read(path).map_err(|error| FileError { files: path.display().to_string(), cause: error.to_string() })?;
+        *content = fs::read(path)
+            .map_err(|error| FileError { files: path.display().to_string(), cause: error.to_string() })?;
     }
     Ok(contents)
 }

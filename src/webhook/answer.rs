@@ -74,7 +74,10 @@ pub fn answer(uid: &str, request: Option<&Request<'_>>, verdict: &Verdict) -> Ve
     };
     let mut body = Vec::with_capacity(192);
     // Strings, numbers and a map with string keys always serialise, and a vector takes any write.
-    let _ = serde_json::to_writer(&mut body, &Review { api_version: API_VERSION, kind: "AdmissionReview", response });
+    let _ = serde_json::to_writer(
+        &mut body,
+        &Review { api_version: API_VERSION, kind: "AdmissionReview", response },
+    );
     body
 }
 
@@ -159,8 +162,10 @@ mod tests {
 
     #[test]
     fn warnings_fit_what_an_api_server_passes_on() {
-        let response = response(&Verdict { warnings: findings(20, &"é\n".repeat(300)), ..Verdict::default() });
-        let warnings: Vec<&str> = response["warnings"].as_array().unwrap().iter().filter_map(Value::as_str).collect();
+        let response =
+            response(&Verdict { warnings: findings(20, &"é\n".repeat(300)), ..Verdict::default() });
+        let warnings: Vec<&str> =
+            response["warnings"].as_array().unwrap().iter().filter_map(Value::as_str).collect();
         assert_eq!((warnings.len(), warnings[15]), (16, "and 5 more warnings"));
         assert_eq!(warnings[0].chars().count(), 256);
         assert!(warnings[0].ends_with("[fieldgate/limit]") && !warnings[0].contains('\n'));

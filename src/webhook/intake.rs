@@ -90,7 +90,8 @@ impl Intake {
     }
 
     async fn admit(&self, incoming: &mut Incoming, is_waiting: &mut bool) -> Result<Received<'_>, Rejection> {
-        let declared = incoming.body.size_hint().exact().map(|length| usize::try_from(length).unwrap_or(usize::MAX));
+        let declared =
+            incoming.body.size_hint().exact().map(|length| usize::try_from(length).unwrap_or(usize::MAX));
 
         // Small bodies pay as they arrive, so that a sender who stalls holds no more than it has sent. A large
         // one is read only as far as its uid.
@@ -122,7 +123,8 @@ impl Intake {
         }
 
         *is_waiting = true;
-        let mut index_share = take(&lane.index_bytes, Document::max_index_bytes(incoming.received.len())).await?;
+        let mut index_share =
+            take(&lane.index_bytes, Document::max_index_bytes(incoming.received.len())).await?;
         let worker = if is_large { Some(take(&lane.workers, 1).await?) } else { None };
         let text = std::mem::take(&mut incoming.received).freeze();
         let review = match worker {

@@ -22,7 +22,12 @@ const BUFFER_BYTES: u32 = 64 << 10;
 const MAX_STREAMS: u32 = 32;
 
 /// Serves `router` over HTTP/1.1 and HTTP/2 until `handle` says to stop.
-pub async fn serve_tls(listener: TcpListener, tls: RustlsConfig, router: Router, handle: Handle<SocketAddr>) -> io::Result<()> {
+pub async fn serve_tls(
+    listener: TcpListener,
+    tls: RustlsConfig,
+    router: Router,
+    handle: Handle<SocketAddr>,
+) -> io::Result<()> {
     let mut server = axum_server::from_tcp(listener)?
         .acceptor(RustlsAcceptor::new(tls).acceptor(Doorman(handle.clone())))
         .handle(handle)
@@ -44,7 +49,9 @@ pub async fn serve_tls(listener: TcpListener, tls: RustlsConfig, router: Router,
 fn log_failed_connection(peer: Option<&SocketAddr>, error: &io::Error) {
     let peer = peer.map(tracing::field::display);
     match error.kind() {
-        io::ErrorKind::UnexpectedEof | io::ErrorKind::ConnectionReset => tracing::debug!(peer, %error, "connection failed"),
+        io::ErrorKind::UnexpectedEof | io::ErrorKind::ConnectionReset => {
+            tracing::debug!(peer, %error, "connection failed")
+        }
         _ => tracing::warn!(peer, %error, "connection failed"),
     }
 }

@@ -67,10 +67,19 @@ impl Metrics {
         };
         self.reviews.get_or_create(&labels).inc();
         self.latency.observe(took.as_secs_f64());
-        let by_action = [(Action::Deny, &verdict.causes), (Action::Warn, &verdict.warnings), (Action::Audit, &verdict.audited)];
+        let by_action = [
+            (Action::Deny, &verdict.causes),
+            (Action::Warn, &verdict.warnings),
+            (Action::Audit, &verdict.audited),
+        ];
         for (action, findings) in by_action {
             for finding in findings {
-                self.violations.get_or_create(&ViolationLabels { rule: finding.rule.id.clone(), action: action.as_str() }).inc();
+                self.violations
+                    .get_or_create(&ViolationLabels {
+                        rule: finding.rule.id.clone(),
+                        action: action.as_str(),
+                    })
+                    .inc();
             }
         }
     }

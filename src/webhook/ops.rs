@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::extract::State;
-use axum::response::IntoResponse;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
 use axum::routing::get;
 use prometheus_client::encoding::text::encode;
 use prometheus_client::registry::Registry;
@@ -22,7 +22,11 @@ const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset
 const IDLE_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Serves `/healthz`, `/readyz` and `/metrics` for as long as the process runs.
-pub async fn serve_ops(listener: TcpListener, readiness: Arc<Readiness>, registry: Registry) -> io::Result<()> {
+pub async fn serve_ops(
+    listener: TcpListener,
+    readiness: Arc<Readiness>,
+    registry: Registry,
+) -> io::Result<()> {
     let router = Router::new()
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(readyz).with_state(readiness))

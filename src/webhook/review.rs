@@ -68,8 +68,11 @@ impl Review {
         let root = self.0.root();
         let fields = root.get("request").map(Fields::of).unwrap_or_default();
         let uid = Some(text(fields.uid)).filter(|uid| !uid.is_empty());
-        let malformed =
-            |detail: &str| Refusal { uid: uid.map(str::to_owned), rule: &builtin::BAD_REVIEW, detail: detail.to_owned() };
+        let malformed = |detail: &str| Refusal {
+            uid: uid.map(str::to_owned),
+            rule: &builtin::BAD_REVIEW,
+            detail: detail.to_owned(),
+        };
         let uid = uid.ok_or_else(|| malformed("the body is no AdmissionReview: it has no request.uid"))?;
         if root.text_at(&["apiVersion"]) != API_VERSION || root.text_at(&["kind"]) != "AdmissionReview" {
             return Err(malformed("the review must be an AdmissionReview of admission.k8s.io/v1"));
@@ -136,21 +139,33 @@ impl<'a> Fields<'a> {
         if kind.version.is_empty() || kind.name.is_empty() {
             return Err("request.kind must have a version and a kind");
         }
-        let subresource = Some(text(self.subresource)).filter(|name| !name.is_empty()).map(|name| Subresource {
-            group: part(self.resource, "group"),
-            version: part(self.resource, "version"),
-            plural: part(self.resource, "resource"),
-            name,
-        });
+        let subresource =
+            Some(text(self.subresource)).filter(|name| !name.is_empty()).map(|name| Subresource {
+                group: part(self.resource, "group"),
+                version: part(self.resource, "version"),
+                plural: part(self.resource, "resource"),
+                name,
+            });
         // A Namespace is sent as if it lay inside itself.
-        let namespace = if kind.group.is_empty() && kind.name == "Namespace" { "" } else { text(self.namespace) };
+        let namespace =
+            if kind.group.is_empty() && kind.name == "Namespace" { "" } else { text(self.namespace) };
         // The items of a collection are deleted without a name.
         let name = match text(self.name) {
             "" => object.text_at(&["metadata", "name"]),
             name => name,
         };
         let user = User { name: part(self.user, "username"), info: self.user };
-        Ok(Some(Request { operation, kind, subresource, namespace, name, object, old, user, is_audit: false }))
+        Ok(Some(Request {
+            operation,
+            kind,
+            subresource,
+            namespace,
+            name,
+            object,
+            old,
+            user,
+            is_audit: false,
+        }))
     }
 }
 
@@ -161,7 +176,8 @@ fn text(value: Option<Value<'_>>) -> &str {
 /// Reads up to `request.uid` and no further, so that whatever is wrong after it does not matter.
 fn salvage_uid(head: &[u8]) -> Option<String> {
     let mut found = None;
-    let _ = Seek { path: &["request", "uid"], found: &mut found }.deserialize(&mut serde_json::Deserializer::from_slice(head));
+    let _ = Seek { path: &["request", "uid"], found: &mut found }
+        .deserialize(&mut serde_json::Deserializer::from_slice(head));
     found.filter(|uid| !uid.is_empty())
 }
 
@@ -192,7 +208,9 @@ impl<'de> Visitor<'de> for Seek<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
         while let Some(key) = members.next_key::<String>()? {
             match self.path.split_first() {
-                Some((name, path)) if *name == key => return members.next_value_seed(Seek { path, found: self.found }),
+                Some((name, path)) if *name == key => {
+                    return members.next_value_seed(Seek { path, found: self.found });
+                }
                 _ => members.next_value::<IgnoredAny>()?,
             };
         }

@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use axum_server::tls_rustls::RustlsConfig;
-use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, ExtendedKeyUsagePurpose, IsCa, KeyPair, KeyUsagePurpose};
+use rcgen::{
+    BasicConstraints, CertificateParams, CertifiedIssuer, DnType, ExtendedKeyUsagePurpose, IsCa, KeyPair,
+    KeyUsagePurpose,
+};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::{self, PemObject};
 use rustls::server::{VerifierBuilderError, WebPkiClientVerifier};
@@ -55,10 +58,16 @@ pub enum TlsError {
 
 impl TlsArgs {
     /// Keeps `certificate` filled, unless it `is_kept_elsewhere`. Returns the file of a throwaway CA, if one was made.
-    pub fn supply(&self, certificate: Arc<ServingCertificate>, is_kept_elsewhere: bool) -> Result<Option<NamedTempFile>, TlsError> {
+    pub fn supply(
+        &self,
+        certificate: Arc<ServingCertificate>,
+        is_kept_elsewhere: bool,
+    ) -> Result<Option<NamedTempFile>, TlsError> {
         match (self.tls_cert.clone().zip(self.tls_key.clone()), is_kept_elsewhere) {
             (Some(_), true) => return Err(TlsError::TwoSources),
-            (Some((chain, key)), false) => follow_files([chain, key], move |[chain, key]| certificate.install(chain, key))?,
+            (Some((chain, key)), false) => {
+                follow_files([chain, key], move |[chain, key]| certificate.install(chain, key))?
+            }
             (None, true) => {}
             (None, false) => {
                 let mut file = tempfile::Builder::new().prefix("fieldgate-ca-").suffix(".pem").tempfile()?;
@@ -75,14 +84,19 @@ impl TlsArgs {
         let config = RustlsConfig::from_config(server_config(certificate.clone(), None)?);
         if let Some(path) = self.client_ca.clone() {
             let config = config.clone();
-            follow_files([path], move |[ca]| server_config(certificate.clone(), Some(ca)).map(|new| config.reload_from_config(new)))?;
+            follow_files([path], move |[ca]| {
+                server_config(certificate.clone(), Some(ca)).map(|new| config.reload_from_config(new))
+            })?;
         }
         Ok(config)
     }
 }
 
 /// TLS 1.2 and 1.3 with whatever `certificate` holds, for callers from `client_ca` if there is one.
-pub fn server_config(certificate: Arc<ServingCertificate>, client_ca: Option<&[u8]>) -> Result<Arc<ServerConfig>, TlsError> {
+pub fn server_config(
+    certificate: Arc<ServingCertificate>,
+    client_ca: Option<&[u8]>,
+) -> Result<Arc<ServerConfig>, TlsError> {
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let verifier = match client_ca {
         None => WebPkiClientVerifier::no_client_auth(),
@@ -103,18 +117,21 @@ pub fn server_config(certificate: Arc<ServingCertificate>, client_ca: Option<&[u
 /// Installs a new certificate for localhost, and returns the PEM of its CA, whose key is forgotten.
 pub fn throwaway_pair(certificate: &ServingCertificate) -> Result<String, TlsError> {
     let params = |name: &str, hosts: &[&str]| {
-        let mut params = CertificateParams::new(hosts.iter().map(|host| (*host).to_owned()).collect::<Vec<String>>())?;
+        let mut params =
+            CertificateParams::new(hosts.iter().map(|host| (*host).to_owned()).collect::<Vec<String>>())?;
         params.distinguished_name.push(DnType::CommonName, name);
         params.not_before = OffsetDateTime::now_utc() - Duration::HOUR;
         params.not_after = params.not_before + Duration::days(90);
         Ok::<CertificateParams, rcgen::Error>(params)
     };
     let mut ca = params("fieldgate throwaway CA", &[])?;
-    (ca.is_ca, ca.key_usages) = (IsCa::Ca(BasicConstraints::Constrained(0)), vec![KeyUsagePurpose::KeyCertSign]);
+    (ca.is_ca, ca.key_usages) =
+        (IsCa::Ca(BasicConstraints::Constrained(0)), vec![KeyUsagePurpose::KeyCertSign]);
     let ca = CertifiedIssuer::self_signed(ca, KeyPair::generate()?)?;
 
     let (mut leaf, key) = (params("localhost", &["localhost", "127.0.0.1", "::1"])?, KeyPair::generate()?);
-    (leaf.extended_key_usages, leaf.use_authority_key_identifier_extension) = (vec![ExtendedKeyUsagePurpose::ServerAuth], true);
+    (leaf.extended_key_usages, leaf.use_authority_key_identifier_extension) =
+        (vec![ExtendedKeyUsagePurpose::ServerAuth], true);
     certificate.install(leaf.signed_by(&key, &ca)?.pem().as_bytes(), key.serialize_pem().as_bytes())?;
     Ok(ca.pem())
 }

@@ -39,14 +39,28 @@ pub struct Webhook {
 
 impl Webhook {
     /// Policies do not apply to `own_user`, so that none can stop the server from looking after itself.
-    pub fn new(engine: Arc<LiveEngine>, sources: Arc<Sources>, metrics: Metrics, own_user: Option<String>) -> Self {
-        Self { engine, sources, metrics, own_user, intake: Intake::new(), is_draining: AtomicBool::new(false) }
+    pub fn new(
+        engine: Arc<LiveEngine>,
+        sources: Arc<Sources>,
+        metrics: Metrics,
+        own_user: Option<String>,
+    ) -> Self {
+        Self {
+            engine,
+            sources,
+            metrics,
+            own_user,
+            intake: Intake::new(),
+            is_draining: AtomicBool::new(false),
+        }
     }
 
     /// The routes. Two entries of a registration may match one write, so each has a path for its own rules.
     pub fn router(self: &Arc<Self>) -> Router {
         let validate = |selection: Selection| {
-            post(move |State(webhook): State<Arc<Self>>, http| async move { webhook.validate(selection, http).await })
+            post(move |State(webhook): State<Arc<Self>>, http| async move {
+                webhook.validate(selection, http).await
+            })
         };
         Router::new()
             .route("/validate", validate(Selection::All))
@@ -68,9 +82,13 @@ impl Webhook {
         let mut response = match self.intake.receive(http.into_body(), clock.answer_by()).await {
             Ok(received) => self.review(selection, &received, &clock).await,
             Err(Rejection::Refused(refusal)) => self.refuse(&refusal, &clock),
-            Err(Rejection::Incomplete) => self.fail(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time"),
+            Err(Rejection::Incomplete) => {
+                self.fail(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time")
+            }
         };
-        if is_http1 && (self.is_draining.load(Ordering::Relaxed) || response.status() == StatusCode::REQUEST_TIMEOUT) {
+        if is_http1
+            && (self.is_draining.load(Ordering::Relaxed) || response.status() == StatusCode::REQUEST_TIMEOUT)
+        {
             response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
         }
         response
@@ -83,7 +101,8 @@ impl Webhook {
         };
         let mut verdict = Verdict::default();
         if let Some(request) = &request
-            && let Some(selection) = if self.is_exempt(&request.user) { selection.without_policies() } else { Some(selection) }
+            && let Some(selection) =
+                if self.is_exempt(&request.user) { selection.without_policies() } else { Some(selection) }
         {
             let engine = self.engine.select(selection);
             let pool = (received.is_large || engine.is_slow(request)).then_some(received.workers);
@@ -94,7 +113,8 @@ impl Webhook {
 
     /// Nodes must be able to join and report whatever the policies say.
     fn is_exempt(&self, user: &User<'_>) -> bool {
-        let groups = || user.info.and_then(|info| info.get("groups")).into_iter().flat_map(|groups| groups.items());
+        let groups =
+            || user.info.and_then(|info| info.get("groups")).into_iter().flat_map(|groups| groups.items());
         user.name.starts_with("system:node:") && groups().any(|group| group.as_str() == Some("system:nodes"))
             || self.own_user.as_deref() == Some(user.name)
     }
@@ -107,7 +127,13 @@ impl Webhook {
         }
     }
 
-    fn respond(&self, uid: &str, request: Option<&Request<'_>>, verdict: &Verdict, clock: &Clock) -> Response {
+    fn respond(
+        &self,
+        uid: &str,
+        request: Option<&Request<'_>>,
+        verdict: &Verdict,
+        clock: &Clock,
+    ) -> Response {
         let body = answer(uid, request, verdict);
         record::log(uid, request, verdict);
         self.metrics.count_review(request, verdict, clock.started.elapsed());
@@ -154,7 +180,13 @@ mod tests {
 
     #[test]
     fn the_timeout_is_the_callers_within_limits() {
-        let cases = [(Some("timeout=5s"), 5), (Some("a=b&timeout=99s"), 30), (Some("timeout=0s"), 10), (Some("timeout=x"), 10), (None, 10)];
+        let cases = [
+            (Some("timeout=5s"), 5),
+            (Some("a=b&timeout=99s"), 30),
+            (Some("timeout=0s"), 10),
+            (Some("timeout=x"), 10),
+            (None, 10),
+        ];
         for (query, seconds) in cases {
             assert_eq!(Clock::start(query).timeout, Duration::from_secs(seconds), "{query:?}");
         }
