@@ -1,10 +1,21 @@
 //! `fieldgate completions`.
 
-use super::Outcome;
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::{Command, Exit, Outcome, print};
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = "Example, for ~/.bashrc:\n  source <(fieldgate completions bash)")]
+pub struct Args {
+    /// The shell that will read the script
+    shell: Shell,
+}
 
-pub fn run(_: Args) -> Outcome {
-    Err("completions is not available".into())
+pub fn run(args: Args) -> Outcome {
+    // The generator panics if it cannot write, so it writes to memory.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Command::command(), "fieldgate", &mut script);
+    print(|out| out.write_all(&script))?;
+    Ok(Exit::Success)
 }
