@@ -1,0 +1,134 @@
+//! Whom the API server would trust, going by our registration.
+
+use std::time::Duration;
+
+use axum::http::Uri;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use k8s_openapi::api::admissionregistration::v1::{ValidatingWebhook, ValidatingWebhookConfiguration};
+use k8s_openapi::jiff::Timestamp;
+use rustls::RootCertStore;
+use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::server::ParsedCertificate;
+
+pub type Der = CertificateDer<'static>;
+
+/// The certificates in a PEM text. Like the API server, it passes over whatever else is there.
+pub fn certificates(pem: &[u8]) -> Vec<Der> {
+    CertificateDer::pem_slice_iter(pem).flatten().collect()
+}
+
+pub fn to_pem(certificates: &[Der]) -> Vec<u8> {
+    let mut pem = String::new();
+    for certificate in certificates {
+        pem.push_str("-----BEGIN CERTIFICATE-----\n");
+        for line in certificate.chunks(48) {
+            BASE64_STANDARD.encode_string(line, &mut pem);
+            pem.push('\n');
+        }
+        pem.push_str("-----END CERTIFICATE-----\n");
+    }
+    pem.into_bytes()
+}
+
+/// When a certificate expires, if it is valid at `now`.
+pub fn valid_until(certificate: &Der, now: Timestamp) -> Option<Timestamp> {
+    let (_, parsed) = x509_parser::parse_x509_certificate(certificate).ok()?;
+    let (from, until) = (parsed.validity().not_before.timestamp(), parsed.validity().not_after.timestamp());
+    // 9999-12-31, which stands for "never", is a day past the last `Timestamp`.
+    (from..until).contains(&now.as_second()).then(|| Timestamp::from_second(until).unwrap_or(Timestamp::MAX))
+}
+
+/// Why a handshake with the API server would fail.
+#[derive(Debug, thiserror::Error)]
+pub enum Distrust {
+    #[error("there is no certificate to serve yet")]
+    NoCertificate,
+    #[error("the certificate has expired, or is not valid yet")]
+    OutOfDate,
+    #[error("the caBundle holds no valid CA")]
+    NoAuthority,
+    #[error("the certificate is not for {0}")]
+    OtherName(String),
+    #[error("the caBundle does not vouch for the certificate: {0}")]
+    Chain(#[from] rustls::Error),
+}
+
+/// Checks a chain as a client that calls `host` and trusts `bundle` does.
+pub fn verify(chain: &[Der], bundle: &[Der], host: &str, now: Timestamp) -> Result<(), Distrust> {
+    let (leaf, intermediates) = chain.split_first().ok_or(Distrust::NoCertificate)?;
+    valid_until(leaf, now).ok_or(Distrust::OutOfDate)?;
+    let parsed = ParsedCertificate::try_from(leaf)?;
+    if !ServerName::try_from(host).is_ok_and(|name| verify_server_name(&parsed, &name).is_ok()) {
+        return Err(Distrust::OtherName(host.to_owned()));
+    }
+    // Go, unlike rustls, accepts a self-signed certificate that is in the bundle, and refuses an expired root.
+    if bundle.contains(leaf) {
+        return Ok(());
+    }
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(bundle.iter().filter(|ca| valid_until(ca, now).is_some()).cloned());
+    if roots.is_empty() {
+        return Err(Distrust::NoAuthority);
+    }
+    let now = UnixTime::since_unix_epoch(Duration::from_secs(now.as_second().unsigned_abs()));
+    let algorithms = rustls::crypto::ring::default_provider().signature_verification_algorithms.all;
+    Ok(verify_server_cert_signed_by_trust_anchor(&parsed, &roots, intermediates, now, algorithms)?)
+}
+
+/// One entry of the registration.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub name: String,
+    /// The name that the API server expects in our certificate.
+    pub host: String,
+    /// Its `caBundle`, byte for byte.
+    pub bundle: Vec<u8>,
+}
+
+impl Entry {
+    fn of(webhook: &ValidatingWebhook) -> Option<Self> {
+        let config = &webhook.client_config;
+        let host = match (&config.service, &config.url) {
+            (Some(service), _) => format!("{}.{}.svc", service.name, service.namespace),
+            (None, url) => url.as_ref()?.parse::<Uri>().ok()?.host()?.trim_matches(['[', ']']).to_owned(),
+        };
+        let bundle = config.ca_bundle.as_ref().map(|bundle| bundle.0.clone()).unwrap_or_default();
+        Some(Self { name: webhook.name.clone(), host, bundle })
+    }
+}
+
+/// What our ValidatingWebhookConfiguration says about TLS.
+#[derive(Clone, Debug)]
+pub struct Registration {
+    pub entries: Vec<Entry>,
+}
+
+impl Registration {
+    /// `None` if it has no entry, and so names no host.
+    pub fn of(configuration: &ValidatingWebhookConfiguration) -> Option<Self> {
+        let entries: Vec<Entry> = configuration.webhooks.iter().flatten().filter_map(Entry::of).collect();
+        (!entries.is_empty()).then_some(Self { entries })
+    }
+
+    /// The names that our certificate must have.
+    pub fn hosts(&self) -> Vec<String> {
+        let mut hosts: Vec<String> = self.entries.iter().map(|entry| entry.host.clone()).collect();
+        hosts.sort_unstable();
+        hosts.dedup();
+        hosts
+    }
+
+    /// The CAs of all entries, in order and with repeats.
+    pub fn authorities(&self) -> impl Iterator<Item = Der> {
+        self.entries.iter().flat_map(|entry| certificates(&entry.bundle))
+    }
+
+    /// Checks that a call through each entry would accept this chain.
+    pub fn trusts(&self, chain: &[Der], now: Timestamp) -> Result<(), Distrust> {
+        self.entries
+            .iter()
+            .try_for_each(|entry| verify(chain, &certificates(&entry.bundle), &entry.host, now))
+    }
+}
