@@ -1,0 +1,176 @@
+{{- define "fieldgate.name" -}}
+{{ .Values.nameOverride | default .Chart.Name | trunc 63 | trimSuffix "-" }}
+{{- end }}
+
+{{/* The name of the Service and the registration, and the first part of every other name. */}}
+{{- define "fieldgate.fullname" -}}
+{{- $name := include "fieldgate.name" . }}
+{{- $derived := contains $name .Release.Name | ternary .Release.Name (printf "%s-%s" .Release.Name $name) }}
+{{- .Values.fullnameOverride | default $derived | replace "." "-" | trunc 63 | trimSuffix "-" }}
+{{- end }}
+
+{{- define "fieldgate.user" -}}
+system:serviceaccount:{{ .Release.Namespace }}:{{ include "fieldgate.fullname" . }}
+{{- end }}
+
+{{- define "fieldgate.selectorLabels" -}}
+app.kubernetes.io/name: {{ include "fieldgate.name" . | quote }}
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+{{- end }}
+
+{{- define "fieldgate.labels" -}}
+{{- $standard := dict
+  "app.kubernetes.io/version" .Chart.AppVersion
+  "app.kubernetes.io/managed-by" .Release.Service
+  "helm.sh/chart" (printf "%s-%s" .Chart.Name .Chart.Version | replace "+" "_") }}
+{{- merge (include "fieldgate.selectorLabels" . | fromYaml) $standard (.Values.commonLabels | default dict) | toYaml }}
+{{- end }}
+
+{{/*
+An object's metadata. It takes `root`, and optionally `suffix` for the name, `labels`, `annotations`, and either
+`namespace` or `clusterScoped`.
+*/}}
+{{- define "fieldgate.metadata" -}}
+metadata:
+  name: {{ list (include "fieldgate.fullname" .root) .suffix | compact | join "-" | quote }}
+  {{- if not .clusterScoped }}
+  namespace: {{ .namespace | default .root.Release.Namespace | quote }}
+  {{- end }}
+  labels:
+    {{- merge (include "fieldgate.labels" .root | fromYaml) (.labels | default dict) | toYaml | nindent 4 }}
+  {{- with .annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+{{- end }}
+
+{{/* The Secret that holds the serving certificate. Each mode has its own, as their types differ. */}}
+{{- define "fieldgate.secretName" -}}
+{{- if eq .Values.certificates.mode "selfManaged" }}
+{{- include "fieldgate.fullname" . }}-certificates
+{{- else if eq .Values.certificates.mode "certManager" }}
+{{- include "fieldgate.fullname" . }}-tls
+{{- else }}
+{{- required "certificates.existingSecret.name is required when certificates.mode is existingSecret" .Values.certificates.existingSecret.name }}
+{{- end }}
+{{- end }}
+
+{{/* What the code says of each enabled pack, by name, as JSON. */}}
+{{- define "fieldgate.packs" -}}
+{{- $enabled := dict }}
+{{- range $name, $pack := .Files.Get "generated/packs.json" | fromJson }}
+{{- if (index $.Values.packs $name).enabled }}
+{{- $_ := set $enabled $name $pack }}
+{{- end }}
+{{- end }}
+{{- toJson $enabled }}
+{{- end }}
+
+{{/* The shipped policies as one file. Helm may leave a null where a later values file removes one. */}}
+{{- define "fieldgate.shippedPolicies" -}}
+{{- range $name, $spec := .Values.policies.shipped }}
+{{- if $spec }}
+---
+{{ dict "apiVersion" "fieldgate.dev/v1alpha1" "kind" "FieldPolicy" "metadata" (dict "name" $name) "spec" $spec | toYaml }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/* The files of the ConfigMap, as YAML, or nothing. */}}
+{{- define "fieldgate.config" -}}
+{{- with include "fieldgate.shippedPolicies" . }}
+policies.yaml: |
+  {{- trim . | nindent 2 }}
+{{- end }}
+{{- with .Values.clientCA }}
+client-ca.crt: {{ quote . }}
+{{- end }}
+{{- end }}
+
+{{- define "fieldgate.args" -}}
+{{- $values := .Values }}
+{{- $host := eq $values.listenAddress "::" | ternary "[::]" $values.listenAddress -}}
+- serve
+- --listen={{ $host }}:{{ $values.ports.webhook }}
+- --ops-listen={{ $host }}:{{ $values.ports.ops }}
+- --shutdown-delay={{ $values.shutdownDelaySeconds }}
+- --log-format={{ $values.log.format }}
+- {{ printf "--log-level=%s" $values.log.level | quote }}
+- --cluster
+- --registration={{ include "fieldgate.fullname" . }}
+- --own-user={{ include "fieldgate.user" . }}
+{{- if eq $values.certificates.mode "selfManaged" }}
+- --certificate-secret={{ .Release.Namespace }}/{{ include "fieldgate.secretName" . }}
+- --certificate-lifetime={{ $values.certificates.lifetime }}
+- --ca-lifetime={{ $values.certificates.caLifetime }}
+- --ca-overlap={{ $values.certificates.caOverlap }}
+{{- else }}
+- --tls-cert=/etc/fieldgate/tls/tls.crt
+- --tls-key=/etc/fieldgate/tls/tls.key
+- --require-trust
+{{- end }}
+{{- if $values.clientCA }}
+- --client-ca=/etc/fieldgate/config/client-ca.crt
+{{- end }}
+{{- range $name, $_ := include "fieldgate.packs" . | fromJson }}
+- --pack={{ $name }}
+{{- else }}
+- --pack=none
+{{- end }}
+- --hazelcast-node-discovery={{ $values.packs.hazelcast.nodeDiscovery }}
+- {{ printf "--mesos-principal-prefix=%s" $values.packs.mesos.principalPrefix | quote }}
+{{- range $values.actions }}
+- {{ printf "--action=%s" . | quote }}
+{{- end }}
+{{- if include "fieldgate.shippedPolicies" . }}
+- --policy=/etc/fieldgate/config/policies.yaml
+{{- end }}
+- --on-lookup-error={{ $values.lookups.onError }}
+{{- if $values.lookups.secrets.allNamespaces }}
+- --secret-lookups=all
+{{- else }}
+{{- range $values.lookups.secrets.namespaces }}
+- --secret-namespace={{ . }}
+{{- else }}
+- --secret-lookups=none
+{{- end }}
+{{- end }}
+{{- range $values.extraArgs }}
+- {{ quote . }}
+{{- end }}
+{{- end }}
+
+{{/* Refuses values that are each well formed, and cannot work together. */}}
+{{- define "fieldgate.checkValues" -}}
+{{- $values := .Values }}
+{{- if eq (int $values.ports.webhook) (int $values.ports.ops) }}
+{{- fail "ports.webhook and ports.ops must differ" }}
+{{- end }}
+{{- if eq (int $values.service.port) (int $values.service.metricsPort) }}
+{{- fail "service.port and service.metricsPort must differ" }}
+{{- end }}
+{{- if and $values.hostNetwork (eq (int $values.ports.webhook) 10250) }}
+{{- fail "with hostNetwork, ports.webhook must be a port that is free on the nodes: 10250 is the kubelet's" }}
+{{- end }}
+{{- if and $values.networkPolicy.enabled (not $values.networkPolicy.webhookFrom) }}
+{{- fail "networkPolicy.webhookFrom must name the addresses that the API server calls from" }}
+{{- end }}
+{{- $epoch := toDate "2006-01-02 MST" "1970-01-01 UTC" }}
+{{- $seconds := dict }}
+{{- range list "lifetime" "caLifetime" "caOverlap" }}
+{{- $_ := set $seconds . ($epoch | mustDateModify (index $values.certificates .) | unixEpoch | int64) }}
+{{- end }}
+{{- if or (lt $seconds.lifetime 10) (gt $seconds.lifetime $seconds.caLifetime) }}
+{{- fail "certificates.lifetime must be at least 10s, and at most certificates.caLifetime" }}
+{{- end }}
+{{- if lt $seconds.caOverlap 1 }}
+{{- fail "certificates.caOverlap must be at least 1s" }}
+{{- end }}
+{{- $existing := $values.certificates.existingSecret }}
+{{- if and (ne $values.certificates.mode "existingSecret") (or $existing.name $existing.caBundle) }}
+{{- fail "certificates.existingSecret has no effect unless certificates.mode is existingSecret" }}
+{{- end }}
+{{- if and (ne $values.certificates.mode "certManager") $values.certificates.certManager.issuerRef }}
+{{- fail "certificates.certManager has no effect unless certificates.mode is certManager" }}
+{{- end }}
+{{- end }}

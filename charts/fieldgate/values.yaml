@@ -1,0 +1,141 @@
+# README.md describes every value, and values.schema.json refuses any other.
+
+image:
+  # A placeholder: build the Dockerfile, push the image, and name it here.
+  repository: registry.example.com/fieldgate
+  tag: ""
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+packs:
+  polardbx:
+    enabled: true
+  hazelcast:
+    enabled: true
+    nodeDiscovery: true
+  gardener:
+    enabled: true
+  mesos:
+    enabled: true
+    principalPrefix: "mesos:"
+  pacemaker:
+    enabled: true
+
+# GLOB=ACTION, and the last match wins: ["*=warn", "polardbx/*=deny"]
+actions: []
+
+policies:
+  fromCluster: true
+  # The spec of each FieldPolicy, by its name.
+  shipped: {}
+
+lookups:
+  onError: warn
+  # RBAC cannot limit a read to metadata, so no Secret is looked up until it is allowed here.
+  secrets:
+    namespaces: []
+    allNamespaces: false
+
+rbac:
+  # For policies that look objects up: [{apiGroups: [networking.k8s.io], resources: [ingresses]}]
+  extraReads: []
+  aggregation: true
+
+crds:
+  install: true
+
+webhook:
+  failurePolicy: Fail
+  timeoutSeconds: 5
+  # kube-system and the release's own namespace are always left out.
+  namespaceSelector: {}
+  objectSelector: {}
+  annotations: {}
+
+certificates:
+  # selfManaged, certManager or existingSecret
+  mode: selfManaged
+  lifetime: 2160h
+  caLifetime: 26280h
+  caOverlap: 1h
+  certManager:
+    issuerRef: {}
+  existingSecret:
+    name: ""
+    caBundle: ""
+
+# PEM. Only callers with a certificate from this CA are served.
+clientCA: ""
+
+# "::" in a cluster whose Services are IPv6.
+listenAddress: 0.0.0.0
+ports:
+  # Private GKE clusters let the control plane reach few other ports.
+  webhook: 10250
+  ops: 8080
+hostNetwork: false
+
+service:
+  port: 443
+  metricsPort: 8080
+  annotations: {}
+
+networkPolicy:
+  enabled: false
+  webhookFrom: []
+  metricsFrom: []
+
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
+
+log:
+  level: info
+  format: json
+
+replicaCount: 2
+shutdownDelaySeconds: 5
+podDisruptionBudget:
+  enabled: true
+  maxUnavailable: 1
+
+resources:
+  requests:
+    cpu: 50m
+    memory: 64Mi
+  # The server's budgets for large reviews assume this limit.
+  limits:
+    memory: 512Mi
+
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+priorityClassName: ""
+nodeSelector:
+  kubernetes.io/os: linux
+tolerations: []
+affinity: {}
+# When empty, replicas spread over nodes as far as the cluster allows.
+topologySpreadConstraints: []
+
+nameOverride: ""
+fullnameOverride: ""
+commonLabels: {}
+deploymentAnnotations: {}
+podAnnotations: {}
+podLabels: {}
+serviceAccount:
+  annotations: {}
+extraArgs: []
+extraEnv: []
