@@ -62,6 +62,16 @@ impl Object {
         self.document.root()
     }
 
+    /// Its group, version and kind.
+    pub fn kind(&self) -> Kind<'_> {
+        Kind::of(self.root())
+    }
+
+    /// Whether it is written in JSON.
+    pub fn is_json(&self) -> bool {
+        matches!(&self.origin, Origin::Written { part, .. } if part.is_json)
+    }
+
     /// Its file.
     pub fn source(&self) -> &Arc<Source> {
         match &self.origin {
@@ -90,7 +100,7 @@ impl Object {
         match &self.origin {
             Origin::Translated { locate, .. } => locate(field).unwrap_or_default(),
             Origin::Written { .. } => {
-                self.find(field).map(|(tree, id)| tree.node(id).written()).unwrap_or_default()
+                self.find(field).map(|(tree, id, _)| tree.node(id).written()).unwrap_or_default()
             }
         }
     }
@@ -108,7 +118,7 @@ impl Object {
     /// The line of a field. It shows no value but the field's own, and that only if `shows_value`.
     pub fn excerpt(&self, field: &Path, shows_value: bool) -> Excerpt {
         let text = self.source().text();
-        let Some((tree, target)) = self.find(field) else {
+        let Some((tree, target, is_written)) = self.find(field) else {
             return excerpt::of_unknown_syntax(text, self.locate(field), shows_value);
         };
         let id = target as usize;
@@ -120,34 +130,44 @@ impl Object {
                 // In `{password:hunter2}` the space is missing, which makes all of it a key.
                 Shape::Key(_) => text[node.written().end..].trim_start_matches(' ').starts_with(':'),
                 Shape::Merge | Shape::Alias(_) => true,
-                Shape::Scalar(_) => index == id && shows_value && !node.is_block,
+                Shape::Scalar(_) => index == id && shows_value && is_written && !node.is_block,
             };
             Some(Token { range: node.written(), is_shown })
         });
         excerpt::of_tokens(text, tree.node(target).written(), tokens)
     }
 
-    /// The node that stands for a field.
-    fn find(&self, field: &Path) -> Option<(&Tree, NodeId)> {
-        let Origin::Written { part, node, .. } = &self.origin else { return None };
-        let tree = part.tree()?;
-        let mut entry = Entry { key: None, value: *node };
-        let is_written = self
-            .path_in_file(field)
-            .segments()
-            .iter()
-            .all(|segment| tree.step(entry.value, segment).map(|next| entry = next).is_some());
+    /// The string that the file has at a field.
+    pub fn string_at(&self, field: &Path) -> Option<String> {
+        let (tree, entry, is_written) = self.walk(field)?;
+        serde_json::from_str(Some(tree.scalar(entry.value)).filter(|_| is_written)?).ok()
+    }
 
+    /// The node that stands for a field, and whether the field itself is written.
+    fn find(&self, field: &Path) -> Option<(&Tree, NodeId, bool)> {
+        let (tree, entry, is_written) = self.walk(field)?;
         let value = tree.node(entry.value);
-        let is_inline = || !value.is_block && !value.written().is_empty();
-        let is_one_line = || !part.source.text()[value.written()].contains('\n');
+        let is_inline = is_written && !value.is_block && !value.written().is_empty();
+        let is_one_line = || !self.source().text()[value.written()].contains('\n');
         let id = match (entry.key, value.shape) {
-            (Some(_), Shape::List(_) | Shape::Map(_)) if is_written && is_inline() => entry.value,
-            (Some(key), _) if !(is_written && is_inline() && is_one_line()) => key,
+            (Some(_), Shape::List(_) | Shape::Map(_)) if is_inline => entry.value,
+            (Some(key), _) if !(is_inline && is_one_line()) => key,
             // An item of a list has no key, so its own first one stands for it.
             (None, Shape::Map(_)) if value.is_block => entry.value + 1,
             _ => entry.value,
         };
-        Some((tree, id))
+        Some((tree, id, is_written))
+    }
+
+    /// Follows a path as far as it is written, and tells whether that is all the way.
+    fn walk(&self, field: &Path) -> Option<(&Tree, Entry, bool)> {
+        let Origin::Written { part, node, is_payload } = &self.origin else { return None };
+        let tree = part.tree()?;
+        let mut entry = Entry { key: None, value: *node };
+        for segment in field.segments().iter().skip(usize::from(*is_payload)) {
+            let Some(next) = tree.step(entry.value, segment) else { return Some((tree, entry, false)) };
+            entry = next;
+        }
+        Some((tree, entry, true))
     }
 }

@@ -12,7 +12,7 @@ const SEPARATOR: &str = "---";
 pub struct Part {
     pub source: Arc<Source>,
     range: Range<usize>,
-    is_json: bool,
+    pub is_json: bool,
     tree: OnceLock<Option<Tree>>,
 }
 

@@ -9,8 +9,6 @@ use crate::json::Value;
 /// Where kubectl puts an object that names no namespace.
 pub const DEFAULT_NAMESPACE: &str = "default";
 
-const DEFINITION: Kind<'static> = Kind::new("apiextensions.k8s.io", "v1", "CustomResourceDefinition");
-
 /// The kinds outside namespaces that Kubernetes and fieldgate define, by group.
 const CLUSTER_SCOPED: &[(&str, &[&str])] = &[
     ("", &["ComponentStatus", "Namespace", "Node", "PersistentVolume"]),
@@ -59,6 +57,9 @@ pub struct Scopes {
 }
 
 impl Scopes {
+    /// The kind that gives other kinds their scope.
+    pub const DEFINITION: Kind<'static> = Kind::new("apiextensions.k8s.io", "v1", "CustomResourceDefinition");
+
     /// The built-in kinds, and those of the CustomResourceDefinitions among `objects`.
     pub fn new<'a>(default_namespace: &str, objects: impl IntoIterator<Item = &'a Object>) -> Self {
         let mut scopes =
@@ -66,7 +67,9 @@ impl Scopes {
         for (group, kinds) in CLUSTER_SCOPED {
             kinds.iter().for_each(|kind| scopes.add_cluster_scoped(group, kind));
         }
-        for crd in objects.into_iter().map(Object::root).filter(|object| Kind::of(*object) == DEFINITION) {
+        for crd in
+            objects.into_iter().map(Object::root).filter(|object| Kind::of(*object) == Self::DEFINITION)
+        {
             if crd.text_at(&["spec", "scope"]) == "Cluster" {
                 scopes.add_cluster_scoped(
                     crd.text_at(&["spec", "group"]),

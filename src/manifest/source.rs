@@ -91,7 +91,6 @@ impl Source {
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Problem {
     /// The file, if one is to blame.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<Arc<str>>,
     /// The place in that file.
     #[serde(flatten)]

@@ -1,0 +1,88 @@
+//! Warnings about what was given, as opposed to what it holds.
+
+use std::collections::{BTreeSet, HashMap};
+
+use crate::engine::{Engine, Kind};
+use crate::field::Path;
+use crate::field::text::Printable;
+use crate::manifest::{Object, Problem, Scopes};
+use crate::packs::Pack;
+
+const MAX_SHOWN_NAME: usize = 320;
+const MAX_LISTED_KINDS: usize = 5;
+
+/// A warning for each object that has the identity of an earlier one.
+pub fn duplicates(objects: &[Object], scopes: &Scopes) -> Vec<Problem> {
+    let (root, mut first_of) = (Path::default(), HashMap::with_capacity(objects.len()));
+    let duplicate = |(place, object): (usize, &'_ Object)| {
+        let identity = scopes.identity(objects[place].root());
+        let first = *first_of.entry(identity).or_insert(place);
+        (first != place && !identity.name.is_empty()).then(|| {
+            let name = printable(&format!("{} {}", identity.kind, identity.name));
+            let first = objects[first].problem(&root, "the one that is applied last replaces the other");
+            object.problem(&root, format!("{name} is also defined at {first}"))
+        })
+    };
+    objects.iter().enumerate().filter_map(duplicate).collect()
+}
+
+/// A warning for each skipped object whose kind is nearly one that has rules.
+pub fn near_misses(skipped: &[&Object], engine: &Engine, packs: &[&Pack]) -> Vec<Problem> {
+    let known = served_kinds(engine, packs);
+    let mut meant_by = HashMap::new();
+    let mut warnings = Vec::new();
+    for object in skipped {
+        let kind = object.kind();
+        let nearest = || {
+            known
+                .iter()
+                .copied()
+                .filter(|known| is_near(&kind, known))
+                .max_by_key(|it| it.version == kind.version)
+        };
+        if let Some(meant) = *meant_by.entry(kind.clone()).or_insert_with(nearest) {
+            let field = Path::of_fields(if meant.name == kind.name { "apiVersion" } else { "kind" });
+            let (kind, meant) = (printable(&kind.to_string()), printable(&meant.to_string()));
+            warnings.push(
+                object.problem(&field, format!("{kind} has no rules and was skipped; did you mean {meant}?")),
+            );
+        }
+    }
+    warnings
+}
+
+/// The kinds with rules that a cluster can serve.
+pub fn served_kinds<'a>(engine: &'a Engine, packs: &[&Pack]) -> BTreeSet<&'a Kind<'static>> {
+    let mut kinds = engine.kinds();
+    kinds.retain(|kind| !packs.iter().any(|pack| pack.offline_kinds.contains(kind)));
+    kinds
+}
+
+/// Whether the two differ only in version, in letter case, by one slip of the finger, or by a forgotten group.
+fn is_near(written: &Kind<'_>, known: &Kind<'_>) -> bool {
+    let slips = |a: &str, b: &str| match a.len().abs_diff(b.len()) {
+        0 | 1 => strsim::osa_distance(&a.to_lowercase(), &b.to_lowercase()),
+        more => more,
+    };
+    let lacks_group = written.group.is_empty() && written.version == known.version && written.version != "v1";
+    slips(&written.name, &known.name) + if lacks_group { 0 } else { slips(&written.group, &known.group) } <= 1
+}
+
+pub fn nothing_judged(skipped: &[&Object], other_documents: usize) -> Problem {
+    let kinds: BTreeSet<Kind<'_>> = skipped.iter().map(|object| object.kind()).collect();
+    let mut listed: Vec<String> =
+        kinds.iter().take(MAX_LISTED_KINDS).map(|it| printable(&it.to_string())).collect();
+    if kinds.len() > listed.len() {
+        listed.push(format!("and {} more", kinds.len() - listed.len()));
+    }
+    let why = match (kinds.len(), other_documents) {
+        (0, 0) => "no document was found (a folder is searched for .yaml, .yml and .json files that are not ignored)".into(),
+        (0, _) => "no document is a Kubernetes object, with an apiVersion and a kind".into(),
+        _ => format!("no pack or policy in use has rules for {}", listed.join(", ")),
+    };
+    Problem::new(format!("nothing was judged: {why}"))
+}
+
+fn printable(text: &str) -> String {
+    Printable::new(text, MAX_SHOWN_NAME).to_string()
+}
