@@ -5,12 +5,17 @@ use std::fmt;
 use super::field::Reading;
 use super::{Field, Member, Model, Place, Reader};
 use crate::field::{Quantity, QuantityLiteral};
-use crate::json::{Type, Value};
+use crate::json::{Document, Type, Value};
 
 /// A type that a JSON value can be read as.
 pub trait Decode<'a>: Copy + 'a {
     /// Reads `value`, which is not `null`. On a fault it tells the reader, and returns `None`.
     fn decode(value: Value<'a>, place: &Place<'a>, reader: &mut Reader<'a, '_>) -> Option<Self>;
+
+    /// Reads a `null` as `{}`, if this type is an object.
+    fn empty(_: &Place<'a>, _: &mut Reader<'a, '_>) -> Option<Self> {
+        None
+    }
 }
 
 impl<'a> Decode<'a> for &'a str {
@@ -23,11 +28,22 @@ macro_rules! decode_scalars {
     ($($type:ty: $read:ident, $expected:literal;)*) => {$(
         impl<'a> Decode<'a> for $type {
             fn decode(value: Value<'a>, place: &Place<'a>, reader: &mut Reader<'a, '_>) -> Option<Self> {
-                let unquoted = || value.as_str().filter(|_| reader.dialect.unquotes_scalars)?.parse().ok();
+                let unquoted = || unquote(value, reader)?.root().$read();
                 value.$read().or_else(unquoted).or_else(|| reader.wrong_type(place, $expected))
             }
         }
     )*};
+}
+
+/// The JSON inside a string, in a dialect that allows it. As in protobuf, a number may also be infinite.
+#[cold]
+fn unquote(value: Value<'_>, reader: &Reader<'_, '_>) -> Option<Document> {
+    let json = match value.as_str().filter(|_| reader.dialect.unquotes_scalars)? {
+        "Infinity" => "1e999",
+        "-Infinity" => "-1e999",
+        text => text,
+    };
+    Document::parse(json).ok()
 }
 
 decode_scalars! {
@@ -44,9 +60,17 @@ impl<'a, M: Model<'a>> Decode<'a> for &'a M {
         if value.json_type() != Type::Object {
             return reader.wrong_type(place, "an object");
         }
-        reader.spend(place, size_of::<M>())?;
-        Some(reader.arena.alloc(M::read_fields(*place, reader)))
+        read_model(place, reader)
     }
+
+    fn empty(place: &Place<'a>, reader: &mut Reader<'a, '_>) -> Option<Self> {
+        read_model(place, reader)
+    }
+}
+
+fn read_model<'a, M: Model<'a>>(place: &Place<'a>, reader: &mut Reader<'a, '_>) -> Option<&'a M> {
+    reader.spend(place, size_of::<M>())?;
+    Some(reader.arena.alloc(M::read_fields(*place, reader)))
 }
 
 impl<'a, T: Decode<'a>> Decode<'a> for &'a [Field<'a, T>] {
@@ -54,15 +78,19 @@ impl<'a, T: Decode<'a>> Decode<'a> for &'a [Field<'a, T>] {
         match value.json_type() {
             Type::Array => {}
             _ if reader.dialect.wraps_single_items => {
-                return Some(reader.arena.alloc([Field::read(*place, reader)]));
+                return Some(read_all(place, std::iter::once(*place), reader)?);
             }
             _ => return reader.wrong_type(place, "a list"),
         }
         let items = read_all(place, reader.arena.alloc(*place).items(), reader)?;
-        if !reader.dialect.null_items_are_absent {
-            for item in items.iter_mut().filter(|item| item.place.value().is_none()) {
-                item.reading =
-                    reader.wrong_type(&item.place, "a value").map_or(Reading::Unreadable, Reading::Present);
+        for item in items.iter_mut().filter(|item| matches!(item.reading, Reading::Unwritten)) {
+            if reader.dialect.null_objects_are_empty
+                && let Some(empty) = T::empty(&item.place, reader)
+            {
+                item.reading = Reading::Present(empty);
+            } else if !reader.dialect.null_items_are_absent {
+                reader.wrong_type::<()>(&item.place, "a value");
+                item.reading = Reading::Unreadable;
             }
         }
         Some(items)

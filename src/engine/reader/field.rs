@@ -20,6 +20,8 @@ pub(super) enum Reading<T> {
     Present(T),
     /// Nothing is written. Whether that makes it absent depends on its ancestors, and is seldom asked.
     Unwritten,
+    /// What is written counts for nothing.
+    Ignored,
     Unreadable,
 }
 
@@ -29,12 +31,22 @@ pub type List<'a, T> = Field<'a, &'a [Field<'a, T>]>;
 /// A map with string keys.
 pub type Map<'a, T> = Field<'a, Entries<'a, T>>;
 
-impl<T: Copy> Field<'_, T> {
+impl<'a, T: Copy> Field<'a, T> {
+    /// A field that is absent whatever is written, for a [`Member`](super::Member) that drops some values.
+    pub fn ignored(place: Place<'a>) -> Self {
+        Self { place, reading: Reading::Ignored }
+    }
+
+    /// A field that no rule is to speak of, for a [`Member`](super::Member) that has reported it.
+    pub fn unreadable(place: Place<'a>) -> Self {
+        Self { place, reading: Reading::Unreadable }
+    }
+
     /// The value, if it is present.
     pub fn get(&self) -> Option<T> {
         match self.reading {
             Reading::Present(value) => Some(value),
-            Reading::Unwritten | Reading::Unreadable => None,
+            Reading::Unwritten | Reading::Ignored | Reading::Unreadable => None,
         }
     }
 
@@ -55,7 +67,11 @@ impl<T: Copy> Field<'_, T> {
 
     /// Whether the value is missing.
     pub fn is_absent(&self) -> bool {
-        matches!(self.reading, Reading::Unwritten) && self.place.is_vacant()
+        match self.reading {
+            Reading::Unwritten => self.place.is_vacant(),
+            Reading::Ignored => true,
+            Reading::Present(_) | Reading::Unreadable => false,
+        }
     }
 
     /// Whether the value, or one above it, has the wrong type.
@@ -92,9 +108,24 @@ impl<'a, T: Copy> List<'a, T> {
         self.items().iter().filter_map(Field::get)
     }
 
+    /// The items that are present, each with its place.
+    pub fn placed(&self) -> impl Iterator<Item = (&'a Place<'a>, T)> + Clone + use<'a, T> {
+        self.items().iter().filter_map(|item| Some((&item.place, item.get()?)))
+    }
+
     /// Whether it is absent or `[]`.
     pub fn is_empty(&self) -> bool {
         self.or(&[]).is_some_and(<[_]>::is_empty)
+    }
+
+    /// Whether it is absent, or all of its items are.
+    pub fn holds_nothing(&self) -> bool {
+        self.or(&[]).is_some_and(|items| items.iter().all(Field::is_absent))
+    }
+
+    /// Whether the list or one of its items is unreadable, so that [`values`](Self::values) may lack some.
+    pub fn has_gaps(&self) -> bool {
+        self.is_unreadable() || self.items().iter().any(Field::is_unreadable)
     }
 }
 
@@ -108,9 +139,7 @@ impl<'a, T: Copy> Map<'a, T> {
     pub fn entry<'s>(&'s self, key: &'s str) -> Field<'s, T> {
         match self.entries().binary_search_by_key(&key, |entry| entry.place.key()) {
             Ok(position) => self.entries()[position],
-            Err(_) if self.is_unreadable() => {
-                Field { place: self.place.entry(key), reading: Reading::Unreadable }
-            }
+            Err(_) if self.is_unreadable() => Field::unreadable(self.place.entry(key)),
             Err(_) => Field { place: self.place.entry(key), reading: Reading::Unwritten },
         }
     }

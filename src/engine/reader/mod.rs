@@ -9,8 +9,10 @@ mod decode;
 mod field;
 mod model;
 mod place;
+mod scratch;
 #[cfg(test)]
 mod tests;
+mod wrappers;
 
 pub use bumpalo::Bump as Arena;
 pub use decode::{Amount, Decode, Entries, IntOrString};
@@ -18,8 +20,10 @@ pub use field::{Field, List, Map, Section};
 pub(crate) use model::model;
 pub use model::{Member, Model};
 pub use place::{Located, Place};
+pub use scratch::{Scratch, Unread};
+pub use wrappers::{Redacted, Whole};
 
-use super::{Report, Rule, builtin};
+use super::{Finding, Report, Rule, builtin};
 use crate::field::Reason;
 use crate::json::{Type, Value};
 
@@ -37,6 +41,8 @@ pub struct Dialect {
     pub folds_case: bool,
     /// A `null` in a list is an absent item, not one of the wrong type.
     pub null_items_are_absent: bool,
+    /// A `null` in a list of objects is an empty object instead, as in Go.
+    pub null_objects_are_empty: bool,
     /// A map entry that holds `null` is there, with an absent value.
     pub keeps_null_entries: bool,
     /// One value where a list is expected is a list of one.
@@ -53,6 +59,7 @@ impl Dialect {
             unknown_field_rule: None,
             folds_case: false,
             null_items_are_absent: false,
+            null_objects_are_empty: false,
             keeps_null_entries: false,
             wraps_single_items: false,
             unquotes_scalars: false,
@@ -67,6 +74,8 @@ pub struct Reader<'a, 'r> {
     report: Option<&'r mut Report>,
     bytes_left: Option<usize>,
     wrong_types: usize,
+    /// Whether it is inside a [`Redacted`] field.
+    redacts: bool,
 }
 
 impl<'a, 'r> Reader<'a, 'r> {
@@ -77,7 +86,14 @@ impl<'a, 'r> Reader<'a, 'r> {
 
     /// A reader for any other object: the stored one, or a fact.
     pub fn quiet(arena: &'a Arena, dialect: Dialect) -> Self {
-        Self { arena, dialect, report: None, bytes_left: Some(MAX_MODEL_BYTES), wrong_types: 0 }
+        Self {
+            arena,
+            dialect,
+            report: None,
+            bytes_left: Some(MAX_MODEL_BYTES),
+            wrong_types: 0,
+            redacts: false,
+        }
     }
 
     /// Reads a whole object.
@@ -90,7 +106,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         T::read(place, self)
     }
 
-    /// How many values of the wrong type it has met.
+    /// How many values it could not read.
     pub fn wrong_types(&self) -> usize {
         self.wrong_types
     }
@@ -108,7 +124,6 @@ impl<'a, 'r> Reader<'a, 'r> {
     /// Reports that the value at `place` is not what is `expected` ("an integer"), and returns `None`.
     #[cold]
     pub fn wrong_type<T>(&mut self, place: &Place<'a>, expected: &str) -> Option<T> {
-        self.wrong_types += 1;
         let (rule, found) = (self.dialect.type_rule, place.value().map_or(Type::Null, Value::json_type));
         let detail = match found {
             Type::Number if expected.contains("integer") => format!("must be {expected}, with no fraction"),
@@ -116,8 +131,42 @@ impl<'a, 'r> Reader<'a, 'r> {
             Type::Null => "must not be null".to_owned(),
             _ => format!("must be {expected}, not {}", found.phrase()),
         };
-        self.report()?.add(rule, Reason::TypeInvalid, place, detail).gates_later_rules();
+        self.reject(rule, Reason::TypeInvalid, place, detail)
+    }
+
+    /// Reports why the value at `place` cannot be read, and returns `None`.
+    #[cold]
+    pub fn reject<T>(
+        &mut self,
+        rule: &'static Rule,
+        reason: Reason,
+        place: &Place<'a>,
+        detail: String,
+    ) -> Option<T> {
+        self.wrong_types += 1;
+        self.add(rule, reason, place, detail)?.gates_later_rules();
         None
+    }
+
+    /// Reports, if the dialect asks for it, that the `what` at `place` is none of the `known` names.
+    #[cold]
+    pub fn ignore(&mut self, place: &Place<'a>, what: &str, name: &str, known: &[&str]) {
+        if let Some(rule) = self.dialect.unknown_field_rule.filter(|_| self.report.is_some()) {
+            let hint =
+                nearest(name, known).map(|meant| format!("; did you mean {meant}?")).unwrap_or_default();
+            self.add(rule, Reason::Forbidden, place, format!("unknown {what}, which is ignored{hint}"));
+        }
+    }
+
+    fn add(
+        &mut self,
+        rule: &'static Rule,
+        reason: Reason,
+        place: &Place<'a>,
+        detail: String,
+    ) -> Option<&mut Finding> {
+        let finding = self.report.as_deref_mut()?.add(rule, reason, place, detail);
+        Some(if self.redacts { finding.redacted() } else { finding })
     }
 
     /// Charges `bytes` to the model. Past the limit, whatever is left to read is unreadable.
@@ -155,11 +204,19 @@ impl<'a, 'r> Reader<'a, 'r> {
                 if place.value().is_none_or(|rival| rival.key() <= key) {
                     *place = parent.written_field(member);
                 }
-            } else if let (Some(rule), Some(report)) =
-                (self.dialect.unknown_field_rule, self.report.as_deref_mut())
-            {
-                report.forbidden(rule, &parent.written_field(member), "unknown field, which is ignored");
+            } else if self.dialect.unknown_field_rule.is_some() && !member.is_null() {
+                self.ignore(&parent.written_field(member), "field", key, names);
             }
         }
     }
+}
+
+/// The known name that `name` misspells: it differs in letter case and underscores, and by one slip at most.
+fn nearest<'k>(name: &str, known: &[&'k str]) -> Option<&'k str> {
+    let plain = |name: &str| name.replace(['_', '-'], "").to_ascii_lowercase();
+    let name = plain(name);
+    let rivals =
+        known.iter().map(|known| (plain(known), *known)).filter(|(it, _)| it.len().abs_diff(name.len()) <= 1);
+    let (slips, nearest) = rivals.map(|(it, known)| (strsim::osa_distance(&it, &name), known)).min()?;
+    (slips <= 1).then_some(nearest)
 }
