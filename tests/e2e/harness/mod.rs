@@ -13,7 +13,9 @@ mod certificates;
 mod cluster;
 mod command;
 mod control_plane;
+mod installation;
 mod process;
+mod proxy;
 mod relay;
 mod replica;
 mod traffic;
@@ -23,7 +25,6 @@ mod workload;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
@@ -33,7 +34,9 @@ pub use self::certificates::{Authority, KeyPair};
 pub use self::cluster::Cluster;
 pub use self::command::{Outcome, fieldgate, run};
 pub use self::control_plane::ControlPlane;
+pub use self::installation::{installed, restart_installed};
 pub use self::process::scratch;
+pub use self::proxy::{Link, Proxy};
 pub use self::relay::Service;
 pub use self::replica::Replica;
 pub use self::traffic::{Tally, Traffic};
@@ -76,24 +79,4 @@ pub fn eventually<T, E: Display>(what: &str, mut attempt: impl FnMut() -> Result
 #[track_caller]
 pub fn until(what: &str, mut condition: impl FnMut() -> bool) {
     eventually(what, || condition().then_some(()).ok_or("it still does not hold"));
-}
-
-/// A cluster with [`OPERATOR_CRDS`] and the chart, installed with `fixtures/values.yaml`.
-///
-/// It is a local control plane, unless `FIELDGATE_E2E_KUBECONFIG` names a cluster that has the chart already.
-pub fn installed() -> &'static Cluster {
-    static LOCAL: LazyLock<(ControlPlane, Workload)> = LazyLock::new(|| {
-        let plane = ControlPlane::start();
-        plane.install_crds(OPERATOR_CRDS);
-        let values = repository("tests/e2e/fixtures/values.yaml");
-        let mut workload = plane.install_chart("fieldgate", &["--values", values.to_str().unwrap()]);
-        workload.scale(2);
-        (plane, workload)
-    });
-    static GIVEN: LazyLock<Option<Cluster>> = LazyLock::new(|| {
-        let cluster = Cluster::new(std::env::var_os("FIELDGATE_E2E_KUBECONFIG")?.into());
-        cluster.install_crds(OPERATOR_CRDS);
-        Some(cluster)
-    });
-    GIVEN.as_ref().unwrap_or_else(|| &LOCAL.0)
 }

@@ -24,7 +24,7 @@ pub struct Webhook {
     pub cluster: Cluster,
     pub service: Service,
     pub replicas: Vec<Replica>,
-    /// The authority that the registration trusts.
+    /// The authority that the registration trusts at first.
     pub authority: Authority,
     certificates: PathBuf,
     kubeconfig: PathBuf,
@@ -99,6 +99,16 @@ impl Webhook {
     /// Swaps the replicas' certificate files, as a kubelet does when their Secret changes.
     pub fn mount_certificate(&self, pair: &KeyPair) {
         project(&self.certificates, &[("tls.crt", &pair.certificate), ("tls.key", &pair.key)]);
+    }
+
+    /// Makes the registration trust these authorities and no other.
+    #[track_caller]
+    pub fn trust(&self, authorities: &[&Authority]) {
+        let bundle: String = authorities.iter().map(|authority| authority.pem()).collect();
+        let mut registration = self.cluster.api().get(&self.registration()).ok();
+        registration["webhooks"][0]["clientConfig"]["caBundle"] = BASE64_STANDARD.encode(bundle).into();
+        self.cluster.api().merge_patch(&self.registration(), &registration).ok();
+        self.cluster.sync_registrations();
     }
 
     /// The path of the registration, which is named after the namespace.
