@@ -16,6 +16,7 @@ use super::{Exit, Outcome};
 use crate::cluster::{self, Sources};
 use crate::install::{self, Context};
 use crate::live::{Gate, LiveEngine};
+use crate::manifest;
 use crate::webhook::{self, Metrics, TlsArgs, Webhook};
 
 /// One thread answers over ten thousand reviews a second, and each more costs memory.
@@ -104,9 +105,10 @@ pub fn run(args: Args) -> Outcome {
 async fn serve(args: Args) -> Outcome {
     let stop = stop_signal()?;
     let (listener, ops_listener) = (bind(&args.listen, "--listen")?, bind(&args.ops_listen, "--ops-listen")?);
+    let inventory = if args.with.is_empty() { None } else { Some(manifest::inventory(&args.with)?) };
     let client = if args.cluster { Some(args.lookups.connect().await?) } else { None };
     let context = Context {
-        sources: Arc::new(Sources::new(None, client.clone(), &args.lookups)),
+        sources: Arc::new(Sources::new(inventory, client.clone(), &args.lookups)),
         client,
         registration: args.registration,
         engine: Arc::new(LiveEngine::new(args.rules.pack_validators(), args.rules.settings())),

@@ -35,14 +35,10 @@ pub fn follow_files<const N: usize, E: Display>(
             if contents == last_read {
                 continue;
             }
-            match contents.as_ref().map(&apply) {
-                Ok(Ok(())) => tracing::info!(files = names, "reloaded"),
-                Ok(Err(error)) => {
-                    tracing::error!(files = names, %error, "not reloaded; the last good version stays")
-                }
-                Err(error) => {
-                    tracing::error!(files = names, %error, "not reloaded; the last good version stays")
-                }
+            let outcome = contents.as_ref().map_err(FileError::to_string);
+            match outcome.and_then(|contents| apply(contents).map_err(|error| error.to_string())) {
+                Ok(()) => tracing::info!(files = names, "reloaded"),
+                Err(cause) => tracing::error!(files = names, "not reloaded, the last good version stays: {cause}"),
             }
             last_read = contents;
         }

@@ -62,6 +62,25 @@ pub fn table(rule: &'static Rule, rows: &[(&str, &str, &[&str])]) {
     }
 }
 
+/// As [`table`], where each patch, any `old` in its `given`, and each finding continue the dotted path `parent`.
+#[track_caller]
+pub fn table_under(parent: &str, rule: &'static Rule, rows: &[(&str, &str, &[&str])]) {
+    let nest = |leaf: serde_json::Value| parent.rsplit('.').fold(leaf, |inner, name| serde_json::json!({name: inner}));
+    for (name, patch, expected) in rows {
+        let mut patch: serde_json::Value = serde_saphyr::from_str(patch).unwrap();
+        let given = patch.as_object_mut().unwrap().shift_remove("given");
+        let mut patch = nest(patch);
+        if let Some(mut given) = given {
+            if let Some(old) = given.get_mut("old") {
+                *old = nest(old.take());
+            }
+            patch["given"] = given;
+        }
+        let expected: Vec<String> = expected.iter().map(|rest| format!("{parent}{rest}")).collect();
+        table(rule, &[(name, &patch.to_string(), &expected.iter().map(String::as_str).collect::<Vec<_>>())]);
+    }
+}
+
 #[test]
 fn every_failing_example_fails_and_every_passing_one_passes() {
     let mut faults = Vec::new();

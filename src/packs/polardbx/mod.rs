@@ -1,5 +1,6 @@
 //! `PolarDBXCluster`, as polardbx-operator v1.7.0 judges it.
 
+mod checks;
 mod immutable;
 mod model;
 mod mycnf;
@@ -9,12 +10,10 @@ mod security;
 mod settings;
 mod templates;
 
-use std::collections::HashSet;
-
 use self::model::Cluster;
 use super::{Options, Pack, Resource};
-use crate::engine::reader::{Arena, Dialect, Field, Reader};
-use crate::engine::{Facts, Kind, Report, Request, Rule, rules};
+use crate::engine::reader::{Arena, Dialect, Reader};
+use crate::engine::{Facts, Kind, Report, Request, rules};
 use crate::json::Value;
 
 /// The pack.
@@ -73,39 +72,6 @@ fn validate(request: &Request<'_>, _: &Facts<'_>, _: &Options, report: &mut Repo
 fn is_awaiting_restored_spec(stored: Value<'_>) -> bool {
     stored.descend(&["spec", "restore", "syncSpecWithOriginalCluster"]).and_then(Value::as_bool) == Some(true)
         && stored.text_at(&["status", "phase"]) == "Pending"
-}
-
-type Text<'a> = Field<'a, &'a str>;
-
-/// Reports text that is given and is none of `supported`.
-fn one_of(rule: &'static Rule, field: &Text<'_>, supported: &[&str], report: &mut Report) {
-    if field.non_empty().is_some_and(|text| !supported.contains(&text)) {
-        report.not_supported(rule, field, supported);
-    }
-}
-
-/// Reports each later holder of a name. Two missing names are equal.
-fn unique<'a>(rule: &'static Rule, names: impl Iterator<Item = &'a Text<'a>>, report: &mut Report) {
-    let mut seen = HashSet::new();
-    for field in names {
-        if let Some(name) = field.or("")
-            && !seen.insert(name)
-        {
-            report.duplicate(rule, field, "").showing(name);
-        }
-    }
-}
-
-/// Reports each missing name under the first rule, and each repeated one under the second.
-fn required_and_unique<'a>(
-    [required, repeated]: [&'static Rule; 2],
-    names: impl Iterator<Item = &'a Text<'a>> + Clone,
-    report: &mut Report,
-) {
-    for name in names.clone().filter(|name| name.is_empty()) {
-        report.required(required, name, "");
-    }
-    unique(repeated, names.filter(|name| !name.is_empty()), report);
 }
 
 #[cfg(test)]

@@ -1,7 +1,8 @@
 //! The fields of a `PolarDBXCluster` that rules read.
 
-use super::Text;
 use crate::engine::reader::{Amount, Field, IntOrString, List, Map, Section, model};
+
+pub type Text<'a> = Field<'a, &'a str>;
 
 model! {
     pub struct Cluster<'a> {

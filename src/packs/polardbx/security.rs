@@ -1,7 +1,7 @@
 //! Accounts, and the key that their passwords are encoded with.
 
 use super::model::Spec;
-use super::{one_of, required_and_unique};
+use super::checks::{one_of, required_and_unique};
 use crate::engine::{Report, rules};
 
 rules! {

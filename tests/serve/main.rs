@@ -1,0 +1,11 @@
+//! `fieldgate serve`, as a process on loopback, called as an API server calls it.
+#![cfg(unix)]
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod bad_input;
+mod lifecycle;
+#[cfg(target_os = "linux")]
+mod load;
+mod reviews;
+mod support;
+mod tls;
