@@ -22,10 +22,14 @@ fn review(engine: &Engine, body: Bytes) -> Option<(bool, Vec<u8>)> {
 
 fn reviews(criterion: &mut Criterion) {
     let options = packs::Options::default();
-    let engine = Engine::new(packs::ALL.iter().map(|pack| pack.validator(&options)).collect(), Settings::default());
+    let engine =
+        Engine::new(packs::ALL.iter().map(|pack| pack.validator(&options)).collect(), Settings::default());
     for (name, text) in REVIEWS {
         let body = Bytes::from_static(text.as_bytes());
-        assert!(matches!(review(&engine, body.clone()), Some((true, _))), "{name} must be judged and allowed");
+        assert!(
+            matches!(review(&engine, body.clone()), Some((true, _))),
+            "{name} must be judged and allowed"
+        );
         let mut group = criterion.benchmark_group(name);
         group.bench_function("whole", |bench| bench.iter(|| review(&engine, black_box(body.clone()))));
         group.bench_function("parse", |bench| bench.iter(|| Review::parse(black_box(body.clone())).is_ok()));

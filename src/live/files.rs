@@ -38,7 +38,9 @@ pub fn follow_files<const N: usize, E: Display>(
             let outcome = contents.as_ref().map_err(FileError::to_string);
             match outcome.and_then(|contents| apply(contents).map_err(|error| error.to_string())) {
                 Ok(()) => tracing::info!(files = names, "reloaded"),
-                Err(cause) => tracing::error!(files = names, "not reloaded, the last good version stays: {cause}"),
+                Err(cause) => {
+                    tracing::error!(files = names, "not reloaded, the last good version stays: {cause}")
+                }
             }
             last_read = contents;
         }

@@ -65,7 +65,9 @@ pub fn table(rule: &'static Rule, rows: &[(&str, &str, &[&str])]) {
 /// As [`table`], where each patch, any `old` in its `given`, and each finding continue the dotted path `parent`.
 #[track_caller]
 pub fn table_under(parent: &str, rule: &'static Rule, rows: &[(&str, &str, &[&str])]) {
-    let nest = |leaf: serde_json::Value| parent.rsplit('.').fold(leaf, |inner, name| serde_json::json!({name: inner}));
+    let nest = |leaf: serde_json::Value| {
+        parent.rsplit('.').fold(leaf, |inner, name| serde_json::json!({name: inner}))
+    };
     for (name, patch, expected) in rows {
         let mut patch: serde_json::Value = serde_saphyr::from_str(patch).unwrap();
         let given = patch.as_object_mut().unwrap().shift_remove("given");

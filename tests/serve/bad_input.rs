@@ -57,9 +57,14 @@ async fn with_a_uid_any_fault_is_a_denial_that_names_it() {
 async fn nesting_is_limited_only_where_rules_read() {
     let server = Server::start(&[]);
     let mut connection = server.connect().await;
-    let nested = |review: Value, depth: usize| review.to_string().replace("\"deep\"", &("[".repeat(depth) + &"]".repeat(depth)));
+    let nested = |review: Value, depth: usize| {
+        review.to_string().replace("\"deep\"", &("[".repeat(depth) + &"]".repeat(depth)))
+    };
     let judged = cluster(json!({"extra": "deep"}));
-    assert_eq!(connection.answer("/validate", nested(review(judged.clone(), None), 126)).await["allowed"], true);
+    assert_eq!(
+        connection.answer("/validate", nested(review(judged.clone(), None), 126)).await["allowed"],
+        true
+    );
     assert_denied(&connection.answer("/validate", nested(review(judged.clone(), None), 127)).await, "128");
     for harmless in [review(config_map(json!("deep")), None), review(judged.clone(), Some(judged))] {
         assert_eq!(connection.answer("/validate", nested(harmless, 10_000)).await["allowed"], true);
@@ -97,7 +102,10 @@ async fn a_flood_of_faults_is_cut_short_and_counted() {
 async fn a_sender_that_stalls_is_cut_off_at_its_timeout() {
     let server = Server::start(&[]);
     let mut stream = server.trust().handshake(server.address, Protocol::Http1).await.unwrap();
-    stream.write_all(b"POST /validate?timeout=1s HTTP/1.1\r\nHost: a\r\nContent-Length: 99\r\n\r\n{").await.unwrap();
+    stream
+        .write_all(b"POST /validate?timeout=1s HTTP/1.1\r\nHost: a\r\nContent-Length: 99\r\n\r\n{")
+        .await
+        .unwrap();
     let mut response = String::new();
     stream.read_to_string(&mut response).await.unwrap();
     assert!(response.starts_with("HTTP/1.1 408"), "{response}");

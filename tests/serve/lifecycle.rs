@@ -32,7 +32,10 @@ async fn on_sigterm_it_turns_unready_keeps_answering_and_drains() {
     let mut kept = server.connect().await;
     assert!(!kept.post("/validate", RECORDED_CREATE).await.unwrap().headers().contains_key("connection"));
     let mut slow = server.trust().handshake(server.address, Protocol::Http1).await.unwrap();
-    let head = format!("POST /validate?timeout=30s HTTP/1.1\r\nHost: a\r\nContent-Length: {}\r\n\r\n", RECORDED_CREATE.len());
+    let head = format!(
+        "POST /validate?timeout=30s HTTP/1.1\r\nHost: a\r\nContent-Length: {}\r\n\r\n",
+        RECORDED_CREATE.len()
+    );
     slow.write_all(head.as_bytes()).await.unwrap();
 
     server.terminate();
@@ -41,11 +44,15 @@ async fn on_sigterm_it_turns_unready_keeps_answering_and_drains() {
     assert!(server.ops("/healthz").await.starts_with("HTTP/1.1 200"));
     for mut connection in [kept, server.connect().await] {
         let response = connection.post("/validate", RECORDED_CREATE).await.unwrap();
-        assert_eq!((response.status().as_u16(), response.headers()["connection"].as_bytes()), (200, &b"close"[..]));
+        assert_eq!(
+            (response.status().as_u16(), response.headers()["connection"].as_bytes()),
+            (200, &b"close"[..])
+        );
     }
 
     // A call that is under way when the delay ends is still answered.
-    eventually("the port closes", async || tokio::net::TcpStream::connect(server.address).await.is_err()).await;
+    eventually("the port closes", async || tokio::net::TcpStream::connect(server.address).await.is_err())
+        .await;
     slow.write_all(RECORDED_CREATE.as_bytes()).await.unwrap();
     let mut response = String::new();
     slow.read_to_string(&mut response).await.unwrap();

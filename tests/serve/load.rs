@@ -10,7 +10,8 @@ use tokio::io::AsyncWriteExt;
 use tokio::task::JoinSet;
 
 use crate::support::{
-    Authority, Connection, Protocol, RECORDED_CREATE, Server, Trust, Volume, cluster, config_map, eventually, policy_requiring, review,
+    Authority, Connection, Protocol, RECORDED_CREATE, Server, Trust, Volume, cluster, config_map, eventually,
+    policy_requiring, review,
 };
 
 /// The chart's memory limit.
@@ -30,7 +31,8 @@ impl Traffic {
     fn start(server: &Server, trust: &Trust, connections: usize, reviews: &[(Bytes, bool)]) -> Self {
         let (stop, mut clients) = (Arc::new(AtomicBool::new(false)), JoinSet::new());
         for client in 0..connections {
-            let (address, trust, reviews, stop) = (server.address, trust.clone(), reviews.to_vec(), stop.clone());
+            let (address, trust, reviews, stop) =
+                (server.address, trust.clone(), reviews.to_vec(), stop.clone());
             let protocol = if client % 8 == 7 { Protocol::Http2 } else { Protocol::Http1 };
             clients.spawn(async move {
                 let (mut calls, mut slowest) = (0, Duration::ZERO);
@@ -39,7 +41,10 @@ impl Traffic {
                     let mut connection = Connection::open(address, &trust, protocol).await.unwrap();
                     for (body, is_allowed) in reviews.iter().cycle().take(sized(reviews.len(), 400)) {
                         let sent = Instant::now();
-                        assert_eq!(connection.answer("/validate?timeout=30s", body.clone()).await["allowed"], *is_allowed);
+                        assert_eq!(
+                            connection.answer("/validate?timeout=30s", body.clone()).await["allowed"],
+                            *is_allowed
+                        );
                         (calls, slowest) = (calls + 1, slowest.max(sent.elapsed()));
                     }
                 }
@@ -52,7 +57,8 @@ impl Traffic {
     async fn finish(self) -> String {
         self.stop.store(true, Ordering::Relaxed);
         let clients = self.clients.join_all().await;
-        let (calls, slowest) = (clients.iter().map(|it| it.0).sum::<usize>(), clients.iter().map(|it| it.1).max().unwrap());
+        let (calls, slowest) =
+            (clients.iter().map(|it| it.0).sum::<usize>(), clients.iter().map(|it| it.1).max().unwrap());
         format!("{calls} calls, none failed or wrong, the slowest in {slowest:.0?}")
     }
 }
@@ -84,15 +90,26 @@ async fn swaps_and_reloads_under_load_fail_no_call_and_leak_nothing() {
         let round = memory.len() as i32 + 1;
         volume.swap(&files(round).each_ref().map(|(name, text)| (*name, text.as_str())));
         let only_even = body(config_map(json!({"even": "x"})));
-        eventually("the policy is reloaded", async || probe.answer("/validate", only_even.clone()).await["allowed"] == (round % 2 == 0)).await;
-        let expiry = format!("expiry_timestamp_seconds {}\n", rcgen::date_time_ymd(2100 + round, 1, 1).unix_timestamp());
-        eventually("the certificate is reloaded", async || server.ops("/metrics").await.contains(&expiry)).await;
+        eventually("the policy is reloaded", async || {
+            probe.answer("/validate", only_even.clone()).await["allowed"] == (round % 2 == 0)
+        })
+        .await;
+        let expiry = format!(
+            "expiry_timestamp_seconds {}\n",
+            rcgen::date_time_ymd(2100 + round, 1, 1).unix_timestamp()
+        );
+        eventually("the certificate is reloaded", async || server.ops("/metrics").await.contains(&expiry))
+            .await;
         memory.push(server.memory_mib("VmRSS"));
     }
 
     let (early, late) = memory.split_at(memory.len() / 2);
     let (early, late) = (early.iter().max().unwrap(), late.iter().max().unwrap());
-    println!("{} swaps; {}; {early} MiB in the first half, {late} MiB in the second", memory.len(), traffic.finish().await);
+    println!(
+        "{} swaps; {}; {early} MiB in the first half, {late} MiB in the second",
+        memory.len(),
+        traffic.finish().await
+    );
     assert!(*late <= early + 16, "{memory:?}");
 }
 
@@ -105,7 +122,8 @@ async fn huge_reviews_and_idle_callers_starve_no_small_review() {
         let mut stream = trust.handshake(server.address, Protocol::Http1).await.unwrap();
         // One in three says nothing. The others promise a body, small or large, and stall in it.
         if let Some(length) = [None, Some(250_000), Some(3_000_000)][caller % 3] {
-            let head = format!("POST /validate?timeout=30s HTTP/1.1\r\nHost: a\r\nContent-Length: {length}\r\n\r\n");
+            let head =
+                format!("POST /validate?timeout=30s HTTP/1.1\r\nHost: a\r\nContent-Length: {length}\r\n\r\n");
             stream.write_all((head + &" ".repeat(10_000)).as_bytes()).await.unwrap();
         }
         held.push(stream);
@@ -124,6 +142,10 @@ async fn huge_reviews_and_idle_callers_starve_no_small_review() {
     }
 
     let peak = server.memory_mib("VmHWM");
-    println!("huge reviews judged in {:.1?}; small ones: {}; peak {peak} MiB", started.elapsed(), traffic.finish().await);
+    println!(
+        "huge reviews judged in {:.1?}; small ones: {}; peak {peak} MiB",
+        started.elapsed(),
+        traffic.finish().await
+    );
     assert!(peak < LIMIT_MIB);
 }

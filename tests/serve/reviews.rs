@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Connection, Protocol, RECORDED_CREATE, Server, Volume, cluster, config_map, policy_requiring, review};
+use crate::support::{
+    Connection, Protocol, RECORDED_CREATE, Server, Volume, cluster, config_map, policy_requiring, review,
+};
 
 #[tokio::test]
 async fn a_recorded_review_is_allowed_over_both_protocols() {
@@ -10,7 +12,11 @@ async fn a_recorded_review_is_allowed_over_both_protocols() {
     for protocol in [Protocol::Http1, Protocol::Http2] {
         let mut connection = Connection::open(server.address, &server.trust(), protocol).await.unwrap();
         let response = connection.answer("/validate?timeout=10s", RECORDED_CREATE).await;
-        assert_eq!(response, json!({"uid": "4548c958-fd9a-452d-a515-59af96cb1f23", "allowed": true}), "{protocol:?}");
+        assert_eq!(
+            response,
+            json!({"uid": "4548c958-fd9a-452d-a515-59af96cb1f23", "allowed": true}),
+            "{protocol:?}"
+        );
     }
 }
 
@@ -19,7 +25,8 @@ async fn a_denial_has_every_cause_and_leaves_no_value_in_the_log() {
     let server = Server::start(&[]);
     let edited = cluster(json!({"upgradeStrategy": "Blue\u{1b}[2JGreen", "shareGMS": true}));
     let response = server.connect().await.validate(&review(edited, Some(cluster(json!({}))))).await;
-    let unsupported = r#"Unsupported value: "Blue\x1b[2JGreen": supported values: "Recreate", "RollingUpgrade""#;
+    let unsupported =
+        r#"Unsupported value: "Blue\x1b[2JGreen": supported values: "Recreate", "RollingUpgrade""#;
     let forbidden = "Forbidden: cannot be changed (was false)";
     let message = format!(
         "PolarDBXCluster \"orders\" has 2 violations:\n\
@@ -35,7 +42,10 @@ async fn a_denial_has_every_cause_and_leaves_no_value_in_the_log() {
     assert_eq!(response, json!({"uid": "the-uid", "allowed": false, "status": status}));
 
     let line = server.logged("denied").await;
-    assert_eq!((&line["name"], &line["user"], &line["count"]), (&json!("orders"), &json!("deployer"), &json!(2)));
+    assert_eq!(
+        (&line["name"], &line["user"], &line["count"]),
+        (&json!("orders"), &json!("deployer"), &json!(2))
+    );
     assert!(!line.to_string().contains("Green"), "{line}");
     let metrics = server.ops("/metrics").await;
     for sample in [
@@ -53,9 +63,16 @@ async fn warn_tells_the_writer_and_audit_does_not() {
     let object = cluster(json!({"serviceType": "x", "upgradeStrategy": "y"}));
     let response = server.connect().await.validate(&review(object, None)).await;
     assert_eq!(response["allowed"], true);
-    assert!(matches!(&response["warnings"].as_array().unwrap()[..], [only] if only.to_string().contains("spec.serviceType")));
-    assert!(response["auditAnnotations"]["violations"].as_str().unwrap().ends_with("[polardbx/upgrade-strategy]"));
-    assert_eq!(server.logged("audited").await["violations"], "polardbx/upgrade-strategy at spec.upgradeStrategy");
+    assert!(
+        matches!(&response["warnings"].as_array().unwrap()[..], [only] if only.to_string().contains("spec.serviceType"))
+    );
+    assert!(
+        response["auditAnnotations"]["violations"].as_str().unwrap().ends_with("[polardbx/upgrade-strategy]")
+    );
+    assert_eq!(
+        server.logged("audited").await["violations"],
+        "polardbx/upgrade-strategy at spec.upgradeStrategy"
+    );
 }
 
 #[tokio::test]
@@ -71,14 +88,19 @@ async fn what_no_rule_matches_is_allowed_untouched() {
     ] {
         let mut review = review(bad.clone(), Some(cluster(json!({}))));
         review["request"].as_object_mut().unwrap().extend(change.as_object().unwrap().clone());
-        assert_eq!(connection.validate(&review).await, json!({"uid": "the-uid", "allowed": true}), "{change}");
+        assert_eq!(
+            connection.validate(&review).await,
+            json!({"uid": "the-uid", "allowed": true}),
+            "{change}"
+        );
     }
     assert!(!server.ops("/metrics").await.contains("Never"));
 }
 
 #[tokio::test]
 async fn a_scale_is_judged_as_an_update_of_its_parent() {
-    let parent = "{apiVersion: hazelcast.com/v1alpha1, kind: Hazelcast, metadata: {name: cache, namespace: shop}}";
+    let parent =
+        "{apiVersion: hazelcast.com/v1alpha1, kind: Hazelcast, metadata: {name: cache, namespace: shop}}";
     let files = Volume::new(&[("parent.yaml", parent)]);
     let server = Server::start(&["--with", &files.path("parent.yaml")]);
     let mut connection = server.connect().await;
@@ -86,16 +108,21 @@ async fn a_scale_is_judged_as_an_update_of_its_parent() {
         let scale = json!({"apiVersion": "autoscaling/v1", "kind": "Scale", "metadata": {"name": "cache"}, "spec": spec});
         let mut review = review(scale.clone(), Some(scale));
         review["request"]["subResource"] = json!("scale");
-        review["request"]["resource"] = json!({"group": "hazelcast.com", "version": "v1alpha1", "resource": "hazelcasts"});
+        review["request"]["resource"] =
+            json!({"group": "hazelcast.com", "version": "v1alpha1", "resource": "hazelcasts"});
         let response = connection.validate(&review).await;
-        assert_eq!((&response["status"]["details"]["causes"][0]["field"], &response["warnings"]), (&field, &Value::Null));
+        assert_eq!(
+            (&response["status"]["details"]["causes"][0]["field"], &response["warnings"]),
+            (&field, &Value::Null)
+        );
     }
 }
 
 #[tokio::test]
 async fn policies_have_a_route_of_their_own_and_spare_nodes_and_the_server() {
     let files = Volume::new(&[("policy.json", &policy_requiring("owner"))]);
-    let server = Server::start(&["--policy", &files.path("policy.json"), "--own-user", "system:serviceaccount:a:b"]);
+    let server =
+        Server::start(&["--policy", &files.path("policy.json"), "--own-user", "system:serviceaccount:a:b"]);
     let mut connection = server.connect().await;
     let (by_policy, by_pack) = (config_map(json!({})), cluster(json!({"serviceType": "x"})));
     let node = json!({"username": "system:node:n1", "groups": ["system:nodes"]});
@@ -112,7 +139,11 @@ async fn policies_have_a_route_of_their_own_and_spare_nodes_and_the_server() {
         for (object, is_allowed) in [&by_policy, &by_pack].into_iter().zip(expected) {
             let mut review = review(object.clone(), None);
             review["request"]["userInfo"] = user.clone();
-            assert_eq!(connection.answer(path, review.to_string()).await["allowed"], is_allowed, "{path} {user} {object}");
+            assert_eq!(
+                connection.answer(path, review.to_string()).await["allowed"],
+                is_allowed,
+                "{path} {user} {object}"
+            );
         }
     }
 }

@@ -15,7 +15,11 @@ pub fn one_of(rule: &'static Rule, field: &Text<'_>, supported: &[&str], report:
 }
 
 /// Reports each later holder of a name, and returns the names. Two missing names are equal.
-pub fn unique<'a>(rule: &'static Rule, names: impl Iterator<Item = &'a Text<'a>>, report: &mut Report) -> Names<'a> {
+pub fn unique<'a>(
+    rule: &'static Rule,
+    names: impl Iterator<Item = &'a Text<'a>>,
+    report: &mut Report,
+) -> Names<'a> {
     let mut seen = Names::new();
     for field in names {
         if let Some(name) = field.or("")

@@ -119,7 +119,9 @@ pub fn check<'a>(new: &Section<'a, Spec<'a>>, stored: Value<'a>, arena: &'a Aren
     edit.keeps(&EXCLUSIVE, &new.exclusive, |spec| spec.exclusive.or(false));
     if old.tde.enable.get() == Some(true) {
         edit.keeps(&TDE_STAYS_ON, &new.tde.enable, |spec| spec.tde.enable.or(false));
-        edit.keeps(&TDE_KEYRING, &new.tde.keyring_path, |spec| spec.tde.keyring_path.non_empty_or(DEFAULT_KEYRING));
+        edit.keeps(&TDE_KEYRING, &new.tde.keyring_path, |spec| {
+            spec.tde.keyring_path.non_empty_or(DEFAULT_KEYRING)
+        });
     }
     edit.keeps(&DN_ENGINE, &nodes.dn.template.engine, |spec| dn_engine(&spec.topology.nodes));
     if nodes.gms.template.is_present() || old_nodes.gms.template.is_present() {
@@ -127,7 +129,9 @@ pub fn check<'a>(new: &Section<'a, Spec<'a>>, stored: Value<'a>, arena: &'a Aren
     }
     edit.keeps_whole(&SECURITY, &new.security, |spec| security(&spec.security));
     edit.keeps_whole(&INIT_READONLY, &new.init_readonly, |spec| each(&spec.init_readonly, readonly_cluster));
-    edit.keeps_whole(&COLD_STORAGE, &new.config.cn.cold_storage, |spec| each(&spec.config.cn.cold_storage, |it| it.engine.or("")));
+    edit.keeps_whole(&COLD_STORAGE, &new.config.cn.cold_storage, |spec| {
+        each(&spec.config.cn.cold_storage, |it| it.engine.or(""))
+    });
 }
 
 struct Edit<'a, 'r> {
@@ -143,13 +147,23 @@ impl<'a> Edit<'a, '_> {
         old.filter(|old| new.is_some_and(|new| new != *old))
     }
 
-    fn keeps<T: PartialEq + Into<Shown>>(&mut self, rule: &'static Rule, at: &impl Located, read: impl Fn(&'a Spec<'a>) -> Option<T>) {
+    fn keeps<T: PartialEq + Into<Shown>>(
+        &mut self,
+        rule: &'static Rule,
+        at: &impl Located,
+        read: impl Fn(&'a Spec<'a>) -> Option<T>,
+    ) {
         if let Some(old) = self.replaced(read) {
             self.report.forbidden(rule, at, CANNOT_CHANGE).was(old);
         }
     }
 
-    fn keeps_whole<T: PartialEq>(&mut self, rule: &'static Rule, at: &impl Located, read: impl Fn(&'a Spec<'a>) -> Option<T>) {
+    fn keeps_whole<T: PartialEq>(
+        &mut self,
+        rule: &'static Rule,
+        at: &impl Located,
+        read: impl Fn(&'a Spec<'a>) -> Option<T>,
+    ) {
         if self.replaced(read).is_some() {
             self.report.forbidden(rule, at, CANNOT_CHANGE);
         }
@@ -161,7 +175,11 @@ fn dn_engine<'a>(nodes: &Nodes<'a>) -> Option<&'a str> {
 }
 
 fn gms_engine<'a>(nodes: &Nodes<'a>) -> Option<&'a str> {
-    if nodes.gms.template.is_absent() { dn_engine(nodes) } else { nodes.gms.template.engine.non_empty_or(DEFAULT_ENGINE) }
+    if nodes.gms.template.is_absent() {
+        dn_engine(nodes)
+    } else {
+        nodes.gms.template.engine.non_empty_or(DEFAULT_ENGINE)
+    }
 }
 
 fn security<'a>(security: &Section<'a, Security<'a>>) -> Option<impl PartialEq + use<'a>> {
@@ -176,7 +194,8 @@ fn security<'a>(security: &Section<'a, Security<'a>>) -> Option<impl PartialEq +
 fn readonly_cluster<'a>(cluster: &'a ReadonlyCluster<'a>) -> Option<impl PartialEq + use<'a>> {
     cluster.extra_params.readable()?;
     let parameter = |entry: &Field<'a, IntOrString<'a>>| Some((entry.place.key(), entry.get()?));
-    let parameters: Vec<(&str, IntOrString<'_>)> = cluster.extra_params.entries().iter().map(parameter).collect::<Option<_>>()?;
+    let parameters: Vec<(&str, IntOrString<'_>)> =
+        cluster.extra_params.entries().iter().map(parameter).collect::<Option<_>>()?;
     Some((cluster.name.or("")?, cluster.cn_replicas.or(0)?.max(0), parameters))
 }
 
@@ -191,71 +210,137 @@ mod tests {
 
     #[test]
     fn switches_and_names_keep_their_values() {
-        table(&SHARE_GMS, &[
-            ("false is absent", "spec: {shareGMS: false}", &[]),
-            ("turned on", "spec: {shareGMS: true}", &["spec.shareGMS Forbidden"]),
-            ("on create", "{spec: {shareGMS: true}, given: {old: null}}", &[]),
-        ]);
-        table(&READONLY, &[("removed", "{}", &["spec.readonly Forbidden"]), ("a wrong type", "spec: {readonly: 1}", &[])]);
-        table(&PRIMARY_CLUSTER, &[("emptied", "spec: {primaryCluster: ''}", &["spec.primaryCluster Forbidden"])]);
+        table(
+            &SHARE_GMS,
+            &[
+                ("false is absent", "spec: {shareGMS: false}", &[]),
+                ("turned on", "spec: {shareGMS: true}", &["spec.shareGMS Forbidden"]),
+                ("on create", "{spec: {shareGMS: true}, given: {old: null}}", &[]),
+            ],
+        );
+        table(
+            &READONLY,
+            &[("removed", "{}", &["spec.readonly Forbidden"]), ("a wrong type", "spec: {readonly: 1}", &[])],
+        );
+        table(
+            &PRIMARY_CLUSTER,
+            &[("emptied", "spec: {primaryCluster: ''}", &["spec.primaryCluster Forbidden"])],
+        );
         table(&EXCLUSIVE, &[("removed", "{}", &["spec.exclusive Forbidden"])]);
-        assert_eq!(findings(&PRIMARY_CLUSTER, "{}")[0].message(), r#"Forbidden: cannot be changed (was "orders-main")"#);
+        assert_eq!(
+            findings(&PRIMARY_CLUSTER, "{}")[0].message(),
+            r#"Forbidden: cannot be changed (was "orders-main")"#
+        );
     }
 
     #[test]
     fn encryption_is_for_good() {
-        table(&TDE_STAYS_ON, &[
-            ("turned on", "{spec: {tde: {enable: true}}, given: {old: {}}}", &[]),
-            ("removed", "{}", &["spec.tde.enable Forbidden"]),
-        ]);
-        table(&TDE_KEYRING, &[
-            ("while turning it on", "{spec: {tde: {enable: true, keyringPath: /k}}, given: {old: {}}}", &[]),
-            ("back to the default", "spec: {tde: {enable: true}}", &["spec.tde.keyringPath Forbidden"]),
-        ]);
+        table(
+            &TDE_STAYS_ON,
+            &[
+                ("turned on", "{spec: {tde: {enable: true}}, given: {old: {}}}", &[]),
+                ("removed", "{}", &["spec.tde.enable Forbidden"]),
+            ],
+        );
+        table(
+            &TDE_KEYRING,
+            &[
+                (
+                    "while turning it on",
+                    "{spec: {tde: {enable: true, keyringPath: /k}}, given: {old: {}}}",
+                    &[],
+                ),
+                ("back to the default", "spec: {tde: {enable: true}}", &["spec.tde.keyringPath Forbidden"]),
+            ],
+        );
     }
 
     #[test]
     fn engines_keep_their_values() {
         let nodes = "spec.topology.nodes";
-        table_under(nodes, &DN_ENGINE, &[
-            ("empty is the default", "dn: {template: {engine: ''}}", &[]),
-            ("changed", "dn: {template: {engine: x}}", &[".dn.template.engine Forbidden"]),
-        ]);
-        table_under(nodes, &GMS_ENGINE, &[
-            ("no template on either side", "dn: {template: {engine: x}}", &[]),
-            (
-                "an empty template does not follow dn",
-                "{dn: {template: {engine: x}}, gms: {template: {}}, given: {old: {dn: {template: {engine: x}}}}}",
-                &[".gms.template.engine Forbidden"],
-            ),
-        ]);
+        table_under(
+            nodes,
+            &DN_ENGINE,
+            &[
+                ("empty is the default", "dn: {template: {engine: ''}}", &[]),
+                ("changed", "dn: {template: {engine: x}}", &[".dn.template.engine Forbidden"]),
+            ],
+        );
+        table_under(
+            nodes,
+            &GMS_ENGINE,
+            &[
+                ("no template on either side", "dn: {template: {engine: x}}", &[]),
+                (
+                    "an empty template does not follow dn",
+                    "{dn: {template: {engine: x}}, gms: {template: {}}, given: {old: {dn: {template: {engine: x}}}}}",
+                    &[".gms.template.engine Forbidden"],
+                ),
+            ],
+        );
     }
 
     #[test]
     fn structures_are_compared_as_the_operator_decodes_them() {
-        table_under("spec.security", &SECURITY, &[
-            ("false is absent", "{tls: {generateSelfSigned: false}, given: {old: {tls: {}}}}", &[]),
-            ("but not in optional", "{encodeKey: {optional: false}, given: {old: {encodeKey: {}}}}", &[" Forbidden"]),
-            ("an empty object is present", "{tls: {}, given: {old: {}}}", &[" Forbidden"]),
-        ]);
+        table_under(
+            "spec.security",
+            &SECURITY,
+            &[
+                ("false is absent", "{tls: {generateSelfSigned: false}, given: {old: {tls: {}}}}", &[]),
+                (
+                    "but not in optional",
+                    "{encodeKey: {optional: false}, given: {old: {encodeKey: {}}}}",
+                    &[" Forbidden"],
+                ),
+                ("an empty object is present", "{tls: {}, given: {old: {}}}", &[" Forbidden"]),
+            ],
+        );
         let changed = &[".initReadonly Forbidden"];
-        table_under("spec", &INIT_READONLY, &[
-            ("negative is zero", "{initReadonly: [{cnReplicas: -1}], given: {old: {initReadonly: [{}]}}}", &[]),
-            ("quoted", "{initReadonly: [{extraParams: {a: 1}}], given: {old: {initReadonly: [{extraParams: {a: '1'}}]}}}", changed),
-            ("removed", "{}", changed),
-        ]);
-        table_under("spec.config.cn", &COLD_STORAGE, &[
-            ("an empty list is absent", "{coldDataFileStorage: [], given: {old: {}}}", &[]),
-            ("one more", "{coldDataFileStorage: [{}, {}], given: {old: {coldDataFileStorage: [{}]}}}", &[".coldDataFileStorage Forbidden"]),
-        ]);
+        table_under(
+            "spec",
+            &INIT_READONLY,
+            &[
+                (
+                    "negative is zero",
+                    "{initReadonly: [{cnReplicas: -1}], given: {old: {initReadonly: [{}]}}}",
+                    &[],
+                ),
+                (
+                    "quoted",
+                    "{initReadonly: [{extraParams: {a: 1}}], given: {old: {initReadonly: [{extraParams: {a: '1'}}]}}}",
+                    changed,
+                ),
+                ("removed", "{}", changed),
+            ],
+        );
+        table_under(
+            "spec.config.cn",
+            &COLD_STORAGE,
+            &[
+                ("an empty list is absent", "{coldDataFileStorage: [], given: {old: {}}}", &[]),
+                (
+                    "one more",
+                    "{coldDataFileStorage: [{}, {}], given: {old: {coldDataFileStorage: [{}]}}}",
+                    &[".coldDataFileStorage Forbidden"],
+                ),
+            ],
+        );
     }
 
     #[test]
     fn a_pending_restore_may_change_anything() {
         let update = |phase: &str| {
-            let old = format!("{{spec: {{restore: {{syncSpecWithOriginalCluster: true}}}}, status: {{phase: {phase}}}}}");
+            let old = format!(
+                "{{spec: {{restore: {{syncSpecWithOriginalCluster: true}}}}, status: {{phase: {phase}}}}}"
+            );
             format!("{{spec: {{shareGMS: true}}, given: {{old: {old}}}}}")
         };
-        table(&SHARE_GMS, &[("pending", &update("Pending"), &[]), ("running", &update("Running"), &["spec.shareGMS Forbidden"])]);
+        table(
+            &SHARE_GMS,
+            &[
+                ("pending", &update("Pending"), &[]),
+                ("running", &update("Running"), &["spec.shareGMS Forbidden"]),
+            ],
+        );
     }
 }

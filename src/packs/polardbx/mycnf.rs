@@ -39,7 +39,8 @@ fn parse(text: &str) -> Result<(), (usize, Fault)> {
 
 fn entry(line: &str, lines: &mut Lines<'_>) -> Result<(), Fault> {
     let quoted_key = |quote: &str| {
-        let (key, rest) = line[quote.len()..].split_once(quote).ok_or("the quote around the key is never closed")?;
+        let (key, rest) =
+            line[quote.len()..].split_once(quote).ok_or("the quote around the key is never closed")?;
         Ok::<_, Fault>(rest.split_once(['=', ':']).map(|(_, value)| (key, value)))
     };
     let key_and_value = match line.chars().next() {
@@ -177,7 +178,8 @@ mod tests {
 
     #[test]
     fn the_overlay_is_never_shown() {
-        let found = findings(&MYCNF_SYNTAX, r#"spec: {config: {dn: {mycnfOverwrite: "password = `hunter2"}}}"#);
+        let found =
+            findings(&MYCNF_SYNTAX, r#"spec: {config: {dn: {mycnfOverwrite: "password = `hunter2"}}}"#);
         assert_eq!(found[0].message(), "Invalid value: line 1: the quote around the value is never closed");
     }
 }

@@ -1,7 +1,7 @@
 //! The topology's rules: named node selectors, and how each component is spread over them.
 
-use super::model::{Rules, Selector, StoreLayout};
 use super::checks::{Names, required_and_unique, unique};
+use super::model::{Rules, Selector, StoreLayout};
 use crate::engine::{Report, rules};
 
 rules! {
@@ -68,13 +68,19 @@ pub fn check(rules: &Rules<'_>, report: &mut Report) {
     let defined = required_and_unique([&SELECTOR_NAME_REQUIRED, &SELECTOR_NAME_UNIQUE], names, report);
     // A selector that cannot be read may be the one that a reference means.
     let all_are_readable = !rules.selectors.is_unreadable()
-        && rules.selectors.items().iter().all(|item| item.get().is_some_and(|selector| !selector.name.is_unreadable()));
+        && rules
+            .selectors
+            .items()
+            .iter()
+            .all(|item| item.get().is_some_and(|selector| !selector.name.is_unreadable()));
     let defined = all_are_readable.then_some(&defined);
 
     let components = &rules.components;
     for layout in [&components.gms, &components.dn] {
         if layout.rolling.is_present() && !layout.node_sets.items().is_empty() {
-            report.invalid(&LAYOUT_EXCLUSIVE, layout, "must not have both rolling and nodeSets").gates_later_rules();
+            report
+                .invalid(&LAYOUT_EXCLUSIVE, layout, "must not have both rolling and nodeSets")
+                .gates_later_rules();
         } else {
             store_layout(layout, defined, report);
         }
@@ -92,13 +98,20 @@ fn store_layout(layout: &StoreLayout<'_>, defined: Option<&Names<'_>>, report: &
         if let Some(replicas) = rolling.replicas.or(0)
             && replicas % 2 != 1
         {
-            report.invalid(&ROLLING_REPLICAS_ODD, &rolling.replicas, "must be a positive odd number").showing(replicas).amounts(replicas);
+            report
+                .invalid(&ROLLING_REPLICAS_ODD, &rolling.replicas, "must be a positive odd number")
+                .showing(replicas)
+                .amounts(replicas);
         }
         reference_is_defined(&rolling.selector, defined, report);
     }
 
     let sets = layout.node_sets.values();
-    required_and_unique([&NODE_SET_NAME_REQUIRED, &NODE_SET_NAME_UNIQUE], sets.clone().map(|set| &set.name), report);
+    required_and_unique(
+        [&NODE_SET_NAME_REQUIRED, &NODE_SET_NAME_UNIQUE],
+        sets.clone().map(|set| &set.name),
+        report,
+    );
     for set in sets {
         if let Some(role) = set.role.or("")
             && !ROLES.contains(&role)
@@ -113,7 +126,11 @@ fn reference_is_defined(selector: &Selector<'_>, defined: Option<&Names<'_>>, re
     if let (Some(name), Some(defined)) = (selector.reference.non_empty(), defined)
         && !defined.contains(name)
     {
-        report.invalid(&SELECTOR_REFERENCE, &selector.reference, "must be the name of one of spec.topology.rules.selectors");
+        report.invalid(
+            &SELECTOR_REFERENCE,
+            &selector.reference,
+            "must be the name of one of spec.topology.rules.selectors",
+        );
     }
 }
 
@@ -127,68 +144,114 @@ mod tests {
 
     #[test]
     fn selectors_have_names_of_their_own() {
-        table_under(RULES, &SELECTOR_NAME_REQUIRED, &[
-            ("named", "selectors: [{name: a}]", &[]),
-            ("empty", "selectors: [{name: ''}]", &[".selectors[0].name Required"]),
-        ]);
-        table_under(RULES, &SELECTOR_NAME_UNIQUE, &[
-            ("nameless", "selectors: [{}, {}]", &[]),
-            ("repeated", "selectors: [{name: a}, {name: b}, {name: a}]", &[".selectors[2].name Duplicate"]),
-        ]);
+        table_under(
+            RULES,
+            &SELECTOR_NAME_REQUIRED,
+            &[
+                ("named", "selectors: [{name: a}]", &[]),
+                ("empty", "selectors: [{name: ''}]", &[".selectors[0].name Required"]),
+            ],
+        );
+        table_under(
+            RULES,
+            &SELECTOR_NAME_UNIQUE,
+            &[
+                ("nameless", "selectors: [{}, {}]", &[]),
+                (
+                    "repeated",
+                    "selectors: [{name: a}, {name: b}, {name: a}]",
+                    &[".selectors[2].name Duplicate"],
+                ),
+            ],
+        );
     }
 
     #[test]
     fn references_are_defined() {
-        table_under(RULES, &SELECTOR_REFERENCE, &[
-            ("empty", "components: {cdc: [{selector: {reference: ''}}]}", &[]),
-            (
-                "in a rolling layout",
-                "components: {gms: {rolling: {selector: {reference: a}}}}",
-                &[".components.gms.rolling.selector.reference Invalid"],
-            ),
-            (
-                "in a node set",
-                "components: {dn: {nodeSets: [{selector: {reference: a}}]}}",
-                &[".components.dn.nodeSets[0].selector.reference Invalid"],
-            ),
-            ("beside an unreadable name", "{selectors: [{name: 1}], components: {cn: [{selector: {reference: '1'}}]}}", &[]),
-        ]);
+        table_under(
+            RULES,
+            &SELECTOR_REFERENCE,
+            &[
+                ("empty", "components: {cdc: [{selector: {reference: ''}}]}", &[]),
+                (
+                    "in a rolling layout",
+                    "components: {gms: {rolling: {selector: {reference: a}}}}",
+                    &[".components.gms.rolling.selector.reference Invalid"],
+                ),
+                (
+                    "in a node set",
+                    "components: {dn: {nodeSets: [{selector: {reference: a}}]}}",
+                    &[".components.dn.nodeSets[0].selector.reference Invalid"],
+                ),
+                (
+                    "beside an unreadable name",
+                    "{selectors: [{name: 1}], components: {cn: [{selector: {reference: '1'}}]}}",
+                    &[],
+                ),
+            ],
+        );
     }
 
     #[test]
     fn rules_have_names_of_their_own() {
-        table_under(RULES, &RULE_NAME_UNIQUE, &[
-            ("in different lists", "components: {cn: [{name: a}], cdc: [{name: a}]}", &[]),
-            ("two without a name", "components: {cn: [{}, {name: ''}]}", &[".components.cn[1].name Duplicate"]),
-        ]);
+        table_under(
+            RULES,
+            &RULE_NAME_UNIQUE,
+            &[
+                ("in different lists", "components: {cn: [{name: a}], cdc: [{name: a}]}", &[]),
+                (
+                    "two without a name",
+                    "components: {cn: [{}, {name: ''}]}",
+                    &[".components.cn[1].name Duplicate"],
+                ),
+            ],
+        );
     }
 
     #[test]
     fn a_store_has_one_layout() {
-        table_under(DN, &LAYOUT_EXCLUSIVE, &[
-            ("no node sets", "{rolling: {}, nodeSets: []}", &[]),
-            ("both", "{rolling: {}, nodeSets: [{}]}", &[" Invalid"]),
-        ]);
-        table_under(DN, &ROLLING_REPLICAS_ODD, &[
-            ("one", "rolling: {replicas: 1}", &[]),
-            ("absent is zero", "rolling: {}", &[".rolling.replicas Invalid"]),
-            ("negative", "rolling: {replicas: -3}", &[".rolling.replicas Invalid"]),
-            ("not beneath a clash", "{rolling: {}, nodeSets: [{}]}", &[]),
-        ]);
+        table_under(
+            DN,
+            &LAYOUT_EXCLUSIVE,
+            &[
+                ("no node sets", "{rolling: {}, nodeSets: []}", &[]),
+                ("both", "{rolling: {}, nodeSets: [{}]}", &[" Invalid"]),
+            ],
+        );
+        table_under(
+            DN,
+            &ROLLING_REPLICAS_ODD,
+            &[
+                ("one", "rolling: {replicas: 1}", &[]),
+                ("absent is zero", "rolling: {}", &[".rolling.replicas Invalid"]),
+                ("negative", "rolling: {replicas: -3}", &[".rolling.replicas Invalid"]),
+                ("not beneath a clash", "{rolling: {}, nodeSets: [{}]}", &[]),
+            ],
+        );
     }
 
     #[test]
     fn node_sets_have_a_name_and_a_role() {
-        table_under(DN, &NODE_SET_NAME_REQUIRED, &[
-            ("the nameless one", "nodeSets: [{name: a}, {}]", &[".nodeSets[1].name Required"]),
-        ]);
-        table_under(DN, &NODE_SET_NAME_UNIQUE, &[
-            ("nameless", "nodeSets: [{}, {}]", &[]),
-            ("repeated", "nodeSets: [{name: a}, {name: a}]", &[".nodeSets[1].name Duplicate"]),
-        ]);
-        table_under(DN, &NODE_SET_ROLE, &[
-            ("known", "nodeSets: [{role: Learner}]", &[]),
-            ("absent", "nodeSets: [{}]", &[".nodeSets[0].role NotSupported"]),
-        ]);
+        table_under(
+            DN,
+            &NODE_SET_NAME_REQUIRED,
+            &[("the nameless one", "nodeSets: [{name: a}, {}]", &[".nodeSets[1].name Required"])],
+        );
+        table_under(
+            DN,
+            &NODE_SET_NAME_UNIQUE,
+            &[
+                ("nameless", "nodeSets: [{}, {}]", &[]),
+                ("repeated", "nodeSets: [{name: a}, {name: a}]", &[".nodeSets[1].name Duplicate"]),
+            ],
+        );
+        table_under(
+            DN,
+            &NODE_SET_ROLE,
+            &[
+                ("known", "nodeSets: [{role: Learner}]", &[]),
+                ("absent", "nodeSets: [{}]", &[".nodeSets[0].role NotSupported"]),
+            ],
+        );
     }
 }

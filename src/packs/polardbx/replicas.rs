@@ -35,7 +35,8 @@ const DEFAULT_REPLICAS: i32 = 2;
 
 pub fn check(topology: &Topology<'_>, report: &mut Report) {
     let (nodes, rules) = (&topology.nodes, &topology.rules.components);
-    let total = non_negative(&nodes.cn.replicas, nodes.cn.replicas.or(DEFAULT_REPLICAS).map(i64::from), report);
+    let total =
+        non_negative(&nodes.cn.replicas, nodes.cn.replicas.or(DEFAULT_REPLICAS).map(i64::from), report);
     shares_fit(&rules.cn, total, report);
 
     if let Some(cdc) = nodes.cdc.get() {
@@ -55,7 +56,10 @@ fn cdc_total(cdc: &CdcNodes<'_>, report: &mut Report) -> Option<u128> {
         IntOrString::Int(count) => count.into(),
         IntOrString::String(text) => text.parse().unwrap_or(0),
     });
-    let (plain, extra) = (non_negative(&cdc.replicas, count, report), non_negative(&cdc.x_replicas, cdc.x_replicas.or(0), report));
+    let (plain, extra) = (
+        non_negative(&cdc.replicas, count, report),
+        non_negative(&cdc.x_replicas, cdc.x_replicas.or(0), report),
+    );
     Some(plain? + extra?)
 }
 
@@ -80,7 +84,11 @@ fn shares_fit(rules: &List<'_, &StatelessRule<'_>>, total: Option<u128>, report:
             }
             None if replicas.is_unreadable() => {}
             None if has_remainder => {
-                report.forbidden(&SINGLE_REMAINDER, replicas, "must be set, as an earlier rule takes the remaining replicas");
+                report.forbidden(
+                    &SINGLE_REMAINDER,
+                    replicas,
+                    "must be set, as an earlier rule takes the remaining replicas",
+                );
             }
             None => has_remainder = true,
         }
@@ -158,40 +166,84 @@ mod tests {
 
     #[test]
     fn rules_are_read_only_for_components_that_are_there() {
-        table_under(TOPOLOGY, &REPLICAS_SYNTAX, &[
-            ("negative", "rules: {components: {cn: [{replicas: -1}]}}", &[".rules.components.cn[0].replicas Invalid"]),
-            ("no cdc nodes", "rules: {components: {cdc: [{replicas: x}]}}", &[]),
-            (
-                "cdc nodes",
-                "{nodes: {cdc: {}}, rules: {components: {cdc: [{replicas: x}]}}}",
-                &[".rules.components.cdc[0].replicas Invalid"],
-            ),
-        ]);
+        table_under(
+            TOPOLOGY,
+            &REPLICAS_SYNTAX,
+            &[
+                (
+                    "negative",
+                    "rules: {components: {cn: [{replicas: -1}]}}",
+                    &[".rules.components.cn[0].replicas Invalid"],
+                ),
+                ("no cdc nodes", "rules: {components: {cdc: [{replicas: x}]}}", &[]),
+                (
+                    "cdc nodes",
+                    "{nodes: {cdc: {}}, rules: {components: {cdc: [{replicas: x}]}}}",
+                    &[".rules.components.cdc[0].replicas Invalid"],
+                ),
+            ],
+        );
     }
 
     #[test]
     fn one_rule_takes_the_remainder() {
-        table_under(TOPOLOGY, &SINGLE_REMAINDER, &[
-            ("zero is a count", "rules: {components: {cn: [{}, {replicas: 0}]}}", &[]),
-            ("a wrong type is not absent", "rules: {components: {cn: [{replicas: true}, {}]}}", &[]),
-            ("a second", "rules: {components: {cn: [{}, {replicas: 1}, {}]}}", &[".rules.components.cn[2].replicas Forbidden"]),
-        ]);
+        table_under(
+            TOPOLOGY,
+            &SINGLE_REMAINDER,
+            &[
+                ("zero is a count", "rules: {components: {cn: [{}, {replicas: 0}]}}", &[]),
+                ("a wrong type is not absent", "rules: {components: {cn: [{replicas: true}, {}]}}", &[]),
+                (
+                    "a second",
+                    "rules: {components: {cn: [{}, {replicas: 1}, {}]}}",
+                    &[".rules.components.cn[2].replicas Forbidden"],
+                ),
+            ],
+        );
     }
 
     #[test]
     fn the_rules_fit_the_total() {
         let over = &[".rules.components.cn Forbidden"];
-        table_under(TOPOLOGY, &REPLICAS_BUDGET, &[
-            ("exactly the default", "rules: {components: {cn: [{replicas: 1}, {replicas: 1%+}]}}", &[]),
-            ("one over", "rules: {components: {cn: [{replicas: 2}, {replicas: 1%+}]}}", over),
-            ("past 64 bits", "rules: {components: {cn: [{replicas: '9223372036854775807'}, {replicas: 9}]}}", over),
-            ("xReplicas add", "{nodes: {cdc: {xReplicas: 1}}, rules: {components: {cdc: [{replicas: 3}]}}}", &[]),
-            ("columnar 0 is 2", "{nodes: {columnar: {replicas: 0}}, rules: {components: {columnar: [{replicas: 2}]}}}", &[]),
-            ("a negative total", "{nodes: {cn: {replicas: -1}}, rules: {components: {cn: [{replicas: 1}]}}}", &[]),
-        ]);
-        table_under(TOPOLOGY, &TOTAL_NOT_NEGATIVE, &[
-            ("zero", "nodes: {cn: {replicas: 0}}", &[]),
-            ("not offset", "nodes: {cdc: {replicas: '-1', xReplicas: 5}}", &[".nodes.cdc.replicas Invalid"]),
-        ]);
+        table_under(
+            TOPOLOGY,
+            &REPLICAS_BUDGET,
+            &[
+                ("exactly the default", "rules: {components: {cn: [{replicas: 1}, {replicas: 1%+}]}}", &[]),
+                ("one over", "rules: {components: {cn: [{replicas: 2}, {replicas: 1%+}]}}", over),
+                (
+                    "past 64 bits",
+                    "rules: {components: {cn: [{replicas: '9223372036854775807'}, {replicas: 9}]}}",
+                    over,
+                ),
+                (
+                    "xReplicas add",
+                    "{nodes: {cdc: {xReplicas: 1}}, rules: {components: {cdc: [{replicas: 3}]}}}",
+                    &[],
+                ),
+                (
+                    "columnar 0 is 2",
+                    "{nodes: {columnar: {replicas: 0}}, rules: {components: {columnar: [{replicas: 2}]}}}",
+                    &[],
+                ),
+                (
+                    "a negative total",
+                    "{nodes: {cn: {replicas: -1}}, rules: {components: {cn: [{replicas: 1}]}}}",
+                    &[],
+                ),
+            ],
+        );
+        table_under(
+            TOPOLOGY,
+            &TOTAL_NOT_NEGATIVE,
+            &[
+                ("zero", "nodes: {cn: {replicas: 0}}", &[]),
+                (
+                    "not offset",
+                    "nodes: {cdc: {replicas: '-1', xReplicas: 5}}",
+                    &[".nodes.cdc.replicas Invalid"],
+                ),
+            ],
+        );
     }
 }

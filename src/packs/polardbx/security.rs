@@ -1,7 +1,7 @@
 //! Accounts, and the key that their passwords are encoded with.
 
-use super::model::Spec;
 use super::checks::{one_of, required_and_unique};
+use super::model::Spec;
 use crate::engine::{Report, rules};
 
 rules! {

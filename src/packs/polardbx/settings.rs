@@ -1,7 +1,7 @@
 //! Settings of the cluster as a whole.
 
-use super::model::Spec;
 use super::checks::one_of;
+use super::model::Spec;
 use crate::engine::reader::IntOrString::{Int, String};
 use crate::engine::{Report, rules};
 
@@ -57,13 +57,22 @@ pub fn check(spec: &Spec<'_>, report: &mut Report) {
     }
 
     let nodes = &spec.topology.nodes;
-    for service_type in [&spec.service_type, &nodes.gms.template.service_type, &nodes.dn.template.service_type] {
-        one_of(&SERVICE_TYPE, service_type, &["ClusterIP", "NodePort", "LoadBalancer", "ExternalName"], report);
+    for service_type in
+        [&spec.service_type, &nodes.gms.template.service_type, &nodes.dn.template.service_type]
+    {
+        one_of(
+            &SERVICE_TYPE,
+            service_type,
+            &["ClusterIP", "NodePort", "LoadBalancer", "ExternalName"],
+            report,
+        );
     }
     one_of(&UPGRADE_STRATEGY, &spec.upgrade_strategy, &["Recreate", "RollingUpgrade"], report);
 
     if spec.readonly.get() == Some(true) && spec.primary_cluster.is_empty() {
-        report.invalid(&READONLY_NEEDS_PRIMARY, &spec.primary_cluster, "must be set when readonly is true").amounts(());
+        report
+            .invalid(&READONLY_NEEDS_PRIMARY, &spec.primary_cluster, "must be set when readonly is true")
+            .amounts(());
     }
 }
 
@@ -75,42 +84,65 @@ mod tests {
     #[test]
     fn protocol_versions_are_compared_as_text() {
         let refused = &["spec.protocolVersion NotSupported"];
-        table(&PROTOCOL_VERSION, &[
-            ("an integer", "spec: {protocolVersion: 8}", &[]),
-            ("zero is the default", "spec: {protocolVersion: 0}", &[]),
-            ("a quoted zero is not", "spec: {protocolVersion: '0'}", refused),
-            ("nor is empty text", "spec: {protocolVersion: ''}", refused),
-        ]);
+        table(
+            &PROTOCOL_VERSION,
+            &[
+                ("an integer", "spec: {protocolVersion: 8}", &[]),
+                ("zero is the default", "spec: {protocolVersion: 0}", &[]),
+                ("a quoted zero is not", "spec: {protocolVersion: '0'}", refused),
+                ("nor is empty text", "spec: {protocolVersion: ''}", refused),
+            ],
+        );
         let refused = &["spec.config.cn.static.RPCProtocolVersion NotSupported"];
-        table(&RPC_PROTOCOL_VERSION, &[
-            ("no number is the default", "spec: {config: {cn: {static: {RPCProtocolVersion: v2}}}}", &[]),
-            ("another spelling of 1", "spec: {config: {cn: {static: {RPCProtocolVersion: '01'}}}}", refused),
-            ("negative", "spec: {config: {cn: {static: {RPCProtocolVersion: -1}}}}", refused),
-        ]);
+        table(
+            &RPC_PROTOCOL_VERSION,
+            &[
+                ("no number is the default", "spec: {config: {cn: {static: {RPCProtocolVersion: v2}}}}", &[]),
+                (
+                    "another spelling of 1",
+                    "spec: {config: {cn: {static: {RPCProtocolVersion: '01'}}}}",
+                    refused,
+                ),
+                ("negative", "spec: {config: {cn: {static: {RPCProtocolVersion: -1}}}}", refused),
+            ],
+        );
     }
 
     #[test]
     fn enumerations_are_exact() {
-        table(&SERVICE_TYPE, &[
-            ("empty is the default", "spec: {serviceType: ''}", &[]),
-            (
-                "in a template",
-                "spec: {topology: {nodes: {dn: {template: {serviceType: nodeport}}}}}",
-                &["spec.topology.nodes.dn.template.serviceType NotSupported"],
-            ),
-        ]);
-        table(&UPGRADE_STRATEGY, &[
-            ("known", "spec: {upgradeStrategy: Recreate}", &[]),
-            ("lower case", "spec: {upgradeStrategy: recreate}", &["spec.upgradeStrategy NotSupported"]),
-        ]);
+        table(
+            &SERVICE_TYPE,
+            &[
+                ("empty is the default", "spec: {serviceType: ''}", &[]),
+                (
+                    "in a template",
+                    "spec: {topology: {nodes: {dn: {template: {serviceType: nodeport}}}}}",
+                    &["spec.topology.nodes.dn.template.serviceType NotSupported"],
+                ),
+            ],
+        );
+        table(
+            &UPGRADE_STRATEGY,
+            &[
+                ("known", "spec: {upgradeStrategy: Recreate}", &[]),
+                ("lower case", "spec: {upgradeStrategy: recreate}", &["spec.upgradeStrategy NotSupported"]),
+            ],
+        );
     }
 
     #[test]
     fn a_read_only_cluster_has_a_primary() {
-        table(&READONLY_NEEDS_PRIMARY, &[
-            ("writable", "spec: {readonly: false}", &[]),
-            ("empty", "spec: {readonly: true, primaryCluster: ''}", &["spec.primaryCluster Invalid"]),
-            ("absent and empty are one fault", "{spec: {readonly: true, primaryCluster: ''}, given: {old: {spec: {readonly: true}}}}", &[]),
-        ]);
+        table(
+            &READONLY_NEEDS_PRIMARY,
+            &[
+                ("writable", "spec: {readonly: false}", &[]),
+                ("empty", "spec: {readonly: true, primaryCluster: ''}", &["spec.primaryCluster Invalid"]),
+                (
+                    "absent and empty are one fault",
+                    "{spec: {readonly: true, primaryCluster: ''}, given: {old: {spec: {readonly: true}}}}",
+                    &[],
+                ),
+            ],
+        );
     }
 }

@@ -1,7 +1,7 @@
 //! The Pod templates of the five components, and the groups of CDC.
 
-use super::model::{Resources, Spec};
 use super::checks::{one_of, unique};
+use super::model::{Resources, Spec};
 use crate::engine::reader::Field;
 use crate::engine::{Report, rules};
 
@@ -50,8 +50,8 @@ const LIMITED: [(&str, i64); 2] = [("cpu", -3), ("memory", 0)];
 pub fn check(spec: &Spec<'_>, report: &mut Report) {
     let nodes = &spec.topology.nodes;
     let stores = [&nodes.gms.template, &nodes.dn.template].map(|it| (&it.image_pull_policy, &it.resources));
-    let stateless =
-        [&nodes.cn.template, &nodes.cdc.template, &nodes.columnar.template].map(|it| (&it.image_pull_policy, &it.resources));
+    let stateless = [&nodes.cn.template, &nodes.cdc.template, &nodes.columnar.template]
+        .map(|it| (&it.image_pull_policy, &it.resources));
     for (pull_policy, resources) in stores.into_iter().chain(stateless) {
         one_of(&IMAGE_PULL_POLICY, pull_policy, &["Always", "IfNotPresent", "Never"], report);
         if let Some(resources) = resources.get() {
@@ -78,7 +78,9 @@ fn limits_cover_requests(Resources { limits, requests }: &Resources<'_>, report:
             && wanted.quantity().round_up(unit) > most.quantity().round_up(unit)
         {
             let detail = format!("must be at most the limit of {most}");
-            report.invalid(&REQUEST_WITHIN_LIMIT, &request, detail).amounts((wanted.quantity(), most.quantity()));
+            report
+                .invalid(&REQUEST_WITHIN_LIMIT, &request, detail)
+                .amounts((wanted.quantity(), most.quantity()));
         }
     }
 }
@@ -88,7 +90,9 @@ fn cpu_request_equals_limit(field: &Field<'_, &Resources<'_>>, report: &mut Repo
         && let (Some(limit), Some(request)) = (limits.entry("cpu").get(), requests.entry("cpu").get())
         && request.quantity() != limit.quantity()
     {
-        let detail = format!("the cpu request of {request} must equal the limit of {limit} when spec.exclusive is true");
+        let detail = format!(
+            "the cpu request of {request} must equal the limit of {limit} when spec.exclusive is true"
+        );
         report.forbidden(&EXCLUSIVE_CPU_EQUAL, field, detail).amounts((request.quantity(), limit.quantity()));
     }
 }
@@ -102,54 +106,93 @@ mod tests {
 
     #[test]
     fn a_pull_policy_is_known() {
-        table_under("spec.topology.nodes.columnar.template", &IMAGE_PULL_POLICY, &[
-            ("empty", "imagePullPolicy: ''", &[]),
-            ("lower case", "imagePullPolicy: never", &[".imagePullPolicy NotSupported"]),
-        ]);
+        table_under(
+            "spec.topology.nodes.columnar.template",
+            &IMAGE_PULL_POLICY,
+            &[
+                ("empty", "imagePullPolicy: ''", &[]),
+                ("lower case", "imagePullPolicy: never", &[".imagePullPolicy NotSupported"]),
+            ],
+        );
     }
 
     #[test]
     fn limits_are_complete() {
-        table_under(RESOURCES, &LIMITS_REQUIRED, &[
-            ("no requests", "requests: {}", &[]),
-            ("empty limits", "{requests: {gpu: 1}, limits: {}}", &[".limits Required"]),
-            ("unreadable limits", "{requests: {gpu: 1}, limits: 4}", &[]),
-        ]);
-        table_under(RESOURCES, &LIMIT_ENTRY_REQUIRED, &[
-            ("nothing named", "{}", &[]),
-            ("only a request", "requests: {gpu: 1}", &[".limits[cpu] Required", ".limits[memory] Required"]),
-            ("an unreadable limit", "limits: {cpu: 1.5, memory: 1}", &[]),
-        ]);
+        table_under(
+            RESOURCES,
+            &LIMITS_REQUIRED,
+            &[
+                ("no requests", "requests: {}", &[]),
+                ("empty limits", "{requests: {gpu: 1}, limits: {}}", &[".limits Required"]),
+                ("unreadable limits", "{requests: {gpu: 1}, limits: 4}", &[]),
+            ],
+        );
+        table_under(
+            RESOURCES,
+            &LIMIT_ENTRY_REQUIRED,
+            &[
+                ("nothing named", "{}", &[]),
+                (
+                    "only a request",
+                    "requests: {gpu: 1}",
+                    &[".limits[cpu] Required", ".limits[memory] Required"],
+                ),
+                ("an unreadable limit", "limits: {cpu: 1.5, memory: 1}", &[]),
+            ],
+        );
     }
 
     #[test]
     fn requests_are_within_limits_once_rounded() {
-        table_under(RESOURCES, &REQUEST_WITHIN_LIMIT, &[
-            ("the same millicore", "{requests: {cpu: 1000900u}, limits: {cpu: 1000100u}}", &[]),
-            ("the next millicore", "{requests: {cpu: 1000001u}, limits: {cpu: 1}}", &[".requests[cpu] Invalid"]),
-            ("past 64 bits", "{requests: {memory: 100E}, limits: {memory: 99E}}", &[".requests[memory] Invalid"]),
-        ]);
+        table_under(
+            RESOURCES,
+            &REQUEST_WITHIN_LIMIT,
+            &[
+                ("the same millicore", "{requests: {cpu: 1000900u}, limits: {cpu: 1000100u}}", &[]),
+                (
+                    "the next millicore",
+                    "{requests: {cpu: 1000001u}, limits: {cpu: 1}}",
+                    &[".requests[cpu] Invalid"],
+                ),
+                (
+                    "past 64 bits",
+                    "{requests: {memory: 100E}, limits: {memory: 99E}}",
+                    &[".requests[memory] Invalid"],
+                ),
+            ],
+        );
     }
 
     #[test]
     fn cdc_groups_have_names_of_their_own() {
-        table_under("spec.topology.nodes.cdc", &CDC_GROUP_NAME_UNIQUE, &[
-            ("one without a name", "groups: [{}, {name: a}]", &[]),
-            ("two without a name", "groups: [{}, {}]", &[".groups[1].name Duplicate"]),
-        ]);
+        table_under(
+            "spec.topology.nodes.cdc",
+            &CDC_GROUP_NAME_UNIQUE,
+            &[
+                ("one without a name", "groups: [{}, {name: a}]", &[]),
+                ("two without a name", "groups: [{}, {}]", &[".groups[1].name Duplicate"]),
+            ],
+        );
     }
 
     #[test]
     fn exclusive_cores_are_requested_in_full() {
-        let exclusive = |resources: &str| format!("spec: {{exclusive: true, topology: {{nodes: {{cn: {{template: {{resources: {resources}}}}}}}}}}}");
-        table(&EXCLUSIVE_CPU_EQUAL, &[
-            ("another notation", &exclusive("{requests: {cpu: 2000m}, limits: {cpu: 2}}"), &[]),
-            ("no cpu request", &exclusive("{requests: {memory: 1}, limits: {cpu: 2}}"), &[]),
-            (
-                "not rounded",
-                &exclusive("{requests: {cpu: 1999999u}, limits: {cpu: 2}}"),
-                &["spec.topology.nodes.cn.template.resources Forbidden"],
-            ),
-        ]);
+        let exclusive = |resources: &str| {
+            format!(
+                "spec: {{exclusive: true, topology: {{nodes: {{cn: {{template: {{resources: {resources}}}}}}}}}}}"
+            )
+        };
+        table(
+            &EXCLUSIVE_CPU_EQUAL,
+            &[
+                ("another notation", &exclusive("{requests: {cpu: 2000m}, limits: {cpu: 2}}"), &[]),
+                ("no cpu request", &exclusive("{requests: {memory: 1}, limits: {cpu: 2}}"), &[]),
+                (
+                    "not rounded",
+                    &exclusive("{requests: {cpu: 1999999u}, limits: {cpu: 2}}"),
+                    &["spec.topology.nodes.cn.template.resources Forbidden"],
+                ),
+            ],
+        );
     }
 }

@@ -33,25 +33,35 @@ pub struct Trust(ClientConfig);
 impl Trust {
     /// `identity` is a certificate and its key, in PEM.
     pub fn new(ca: &str, identity: Option<(String, String)>) -> Self {
-        let certificates = |pem: &str| CertificateDer::pem_slice_iter(pem.as_bytes()).map(Result::unwrap).collect::<Vec<_>>();
+        let certificates = |pem: &str| {
+            CertificateDer::pem_slice_iter(pem.as_bytes()).map(Result::unwrap).collect::<Vec<_>>()
+        };
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(certificates(ca));
         let builder = ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()));
         let builder = builder.with_safe_default_protocol_versions().unwrap().with_root_certificates(roots);
         let mut config = match identity {
             None => builder.with_no_client_auth(),
-            Some((chain, key)) => {
-                builder.with_client_auth_cert(certificates(&chain), PrivateKeyDer::from_pem_slice(key.as_bytes()).unwrap()).unwrap()
-            }
+            Some((chain, key)) => builder
+                .with_client_auth_cert(
+                    certificates(&chain),
+                    PrivateKeyDer::from_pem_slice(key.as_bytes()).unwrap(),
+                )
+                .unwrap(),
         };
         // A resumed session would hide which certificate is being served.
         config.resumption = rustls::client::Resumption::disabled();
         Self(config)
     }
 
-    pub async fn handshake(&self, address: SocketAddr, protocol: Protocol) -> Result<TlsStream<TcpStream>, Failure> {
+    pub async fn handshake(
+        &self,
+        address: SocketAddr,
+        protocol: Protocol,
+    ) -> Result<TlsStream<TcpStream>, Failure> {
         let mut config = self.0.clone();
-        config.alpn_protocols = vec![if matches!(protocol, Protocol::Http2) { "h2" } else { "http/1.1" }.into()];
+        config.alpn_protocols =
+            vec![if matches!(protocol, Protocol::Http2) { "h2" } else { "http/1.1" }.into()];
         let stream = TcpStream::connect(address).await?;
         stream.set_nodelay(true)?;
         Ok(TlsConnector::from(Arc::new(config)).connect("localhost".try_into()?, stream).await?)
@@ -86,7 +96,9 @@ impl Connection {
                 sender.ready().await?;
                 sender.send_request(Request::post(path).header("host", "localhost").body(body)?).await?
             }
-            Self::Http2(sender) => sender.send_request(Request::post(format!("https://localhost{path}")).body(body)?).await?,
+            Self::Http2(sender) => {
+                sender.send_request(Request::post(format!("https://localhost{path}")).body(body)?).await?
+            }
         }
         .into_parts();
         Ok(Response::from_parts(head, body.collect().await?.to_bytes()))
@@ -101,7 +113,10 @@ impl Connection {
         let response = self.post(path, body).await.unwrap();
         assert_eq!(response.status(), 200, "{:?}", response.body());
         let mut review: Value = serde_json::from_slice(response.body()).unwrap();
-        assert_eq!((&review["apiVersion"], &review["kind"]), (&"admission.k8s.io/v1".into(), &"AdmissionReview".into()));
+        assert_eq!(
+            (&review["apiVersion"], &review["kind"]),
+            (&"admission.k8s.io/v1".into(), &"AdmissionReview".into())
+        );
         review["response"].take()
     }
 

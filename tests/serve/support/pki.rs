@@ -20,7 +20,8 @@ impl Authority {
 
     /// A certificate for localhost that expires as `year` begins, and its key.
     pub fn issue(&self, year: i32) -> (String, String) {
-        let (mut params, key) = (CertificateParams::new(["localhost".to_owned()]).unwrap(), KeyPair::generate().unwrap());
+        let (mut params, key) =
+            (CertificateParams::new(["localhost".to_owned()]).unwrap(), KeyPair::generate().unwrap());
         params.not_after = rcgen::date_time_ymd(year, 1, 1);
         (params.signed_by(&key, &self.0).unwrap().pem(), key.serialize_pem())
     }

@@ -32,13 +32,20 @@ impl Server {
     pub fn start(flags: &[&str]) -> Self {
         let mut process = Self::command(flags).stderr(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(process.stderr.take().unwrap()).lines().map(Result::unwrap);
-        let parse = |line: String| serde_json::from_str::<Value>(&line).unwrap_or_else(|_| panic!("not JSON: {line}"));
+        let parse = |line: String| {
+            serde_json::from_str::<Value>(&line).unwrap_or_else(|_| panic!("not JSON: {line}"))
+        };
         let mut log = Vec::new();
         while log.last().is_none_or(|line: &Value| line["message"] != "listening") {
             log.push(parse(lines.next().expect("the server ended before it listened")));
         }
         let address = |key: &str| log.last().unwrap()[key].as_str().unwrap().parse().unwrap();
-        let server = Self { process, address: address("webhook"), ops: address("ops"), log: Arc::new(Mutex::new(log)) };
+        let server = Self {
+            process,
+            address: address("webhook"),
+            ops: address("ops"),
+            log: Arc::new(Mutex::new(log)),
+        };
         let log = server.log.clone();
         std::thread::spawn(move || {
             lines.by_ref().take(MAX_LOG_LINES).for_each(|line| log.lock().unwrap().push(parse(line)));
@@ -60,7 +67,14 @@ impl Server {
 
     /// The first log line whose message contains `words`, once there is one.
     pub async fn logged(&self, words: &str) -> Value {
-        let find = || self.log.lock().unwrap().iter().find(|line| line["message"].as_str().unwrap().contains(words)).cloned();
+        let find = || {
+            self.log
+                .lock()
+                .unwrap()
+                .iter()
+                .find(|line| line["message"].as_str().unwrap().contains(words))
+                .cloned()
+        };
         eventually(words, async || find().is_some()).await;
         find().unwrap()
     }
@@ -68,7 +82,10 @@ impl Server {
     /// The whole HTTP response of the operations port.
     pub async fn ops(&self, path: &str) -> String {
         let (mut stream, mut response) = (TcpStream::connect(self.ops).await.unwrap(), String::new());
-        stream.write_all(format!("GET {path} HTTP/1.1\r\nHost: test\r\nConnection: close\r\n\r\n").as_bytes()).await.unwrap();
+        stream
+            .write_all(format!("GET {path} HTTP/1.1\r\nHost: test\r\nConnection: close\r\n\r\n").as_bytes())
+            .await
+            .unwrap();
         stream.read_to_string(&mut response).await.unwrap();
         response
     }
