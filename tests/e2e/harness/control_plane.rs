@@ -102,12 +102,12 @@ impl ControlPlane {
         Cluster::new(self.access.service_account(&self.cluster, namespace, name)).within(namespace)
     }
 
-    /// Starts the controllers that empty a deleted namespace and collect garbage.
+    /// Starts the controllers that empty a deleted namespace, collect garbage and aggregate ClusterRoles.
     pub fn start_controllers(&mut self) {
         let mut command = tool("kube-controller-manager");
         command.arg("--kubeconfig").arg(self.kubeconfig());
         command.args(["--secure-port=0", "--leader-elect=false"]);
-        command.arg("--controllers=namespace,garbagecollector,serviceaccount");
+        command.arg("--controllers=namespace,garbagecollector,serviceaccount,clusterrole-aggregation");
         self.controllers = Some(Process::spawn("kube-controller-manager", &mut command));
     }
 
