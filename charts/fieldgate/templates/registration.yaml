@@ -74,7 +74,9 @@ webhooks:
     {{- include "fieldgate.entry" (dict "root" . "path" "/validate/policies" "selected" true) | nindent 4 }}
       # Nodes can join, and the server can start, whatever a policy says.
       - name: not-a-node
-        expression: "!('system:nodes' in request.userInfo.?groups.orValue([]))"
+        expression: |-
+          !(request.userInfo.?username.orValue('').startsWith('system:node:')
+            && 'system:nodes' in request.userInfo.?groups.orValue([]))
       - name: not-fieldgate
         expression: request.userInfo.?username.orValue('') != '{{ include "fieldgate.user" . }}'
   # A bad policy can be repaired while the server is down.

@@ -1,0 +1,162 @@
+# Generated from charts/fieldgate. To write it again: FIELDGATE_BLESS=1 tests/e2e/run chart::manifests
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: "fieldgate"
+  namespace: "fieldgate-system"
+  labels:
+    app.kubernetes.io/instance: fieldgate
+    app.kubernetes.io/name: fieldgate
+    app.kubernetes.io/version: 0.1.0
+automountServiceAccountToken: false
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: "fieldgate"
+  labels:
+    app.kubernetes.io/instance: fieldgate
+    app.kubernetes.io/name: fieldgate
+    app.kubernetes.io/version: 0.1.0
+rules:
+  # Its own registration: the caBundle, and the rules of the policies entry.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations]
+    resourceNames: ["fieldgate"]
+    verbs: [get, list, watch, patch]
+  # What the hazelcast pack looks up.
+  - apiGroups:
+    - ""
+    resources:
+    - configmaps
+    verbs:
+    - get
+  - apiGroups:
+    - hazelcast.com
+    resources:
+    - hazelcasts
+    - hotbackups
+    verbs:
+    - get
+  # What the mesos pack looks up.
+  - apiGroups:
+    - mesos.fieldgate.dev
+    resources:
+    - mesosagents
+    - mesosframeworks
+    - mesosoffers
+    verbs:
+    - get
+    - list
+    - watch
+  # What any policy may need: Namespaces for selectors, CRDs for schemas, and the parents of /scale.
+  - apiGroups:
+    - ""
+    resources:
+    - namespaces
+    verbs:
+    - get
+  - apiGroups:
+    - apiextensions.k8s.io
+    resources:
+    - customresourcedefinitions
+    verbs:
+    - get
+    - list
+    - watch
+  # FieldPolicies, and their Ready condition.
+  - apiGroups:
+    - fieldgate.dev
+    resources:
+    - fieldpolicies
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - fieldgate.dev
+    resources:
+    - fieldpolicies/status
+    verbs:
+    - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: "fieldgate-aggregated"
+  labels:
+    app.kubernetes.io/instance: fieldgate
+    app.kubernetes.io/name: fieldgate
+    app.kubernetes.io/version: 0.1.0
+aggregationRule:
+  clusterRoleSelectors:
+    - matchLabels:
+        fieldgate.dev/aggregate-to-fieldgate: "true"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: "fieldgate"
+  labels:
+    app.kubernetes.io/instance: fieldgate
+    app.kubernetes.io/name: fieldgate
+    app.kubernetes.io/version: 0.1.0
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: "fieldgate"
+subjects:
+  - kind: ServiceAccount
+    name: "fieldgate"
+    namespace: "fieldgate-system"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: "fieldgate-aggregated"
+  labels:
+    app.kubernetes.io/instance: fieldgate
+    app.kubernetes.io/name: fieldgate
+    app.kubernetes.io/version: 0.1.0
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: "fieldgate-aggregated"
+subjects:
+  - kind: ServiceAccount
+    name: "fieldgate"
+    namespace: "fieldgate-system"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: "fieldgate-certificates"
+  namespace: "fieldgate-system"
+  labels:
+    app.kubernetes.io/instance: fieldgate
+    app.kubernetes.io/name: fieldgate
+    app.kubernetes.io/version: 0.1.0
+rules:
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: ["fieldgate-certificates"]
+    verbs: [get, list, watch, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: "fieldgate-certificates"
+  namespace: "fieldgate-system"
+  labels:
+    app.kubernetes.io/instance: fieldgate
+    app.kubernetes.io/name: fieldgate
+    app.kubernetes.io/version: 0.1.0
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: "fieldgate-certificates"
+subjects:
+  - kind: ServiceAccount
+    name: "fieldgate"
+    namespace: "fieldgate-system"

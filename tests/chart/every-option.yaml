@@ -1,0 +1,62 @@
+# The chart's options, each away from its default.
+image:
+  repository: mirror.example.com/fieldgate
+  tag: "1.2"
+  digest: sha256:0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef
+  pullPolicy: Always
+imagePullSecrets: [{name: mirror}]
+packs:
+  gardener: {enabled: false}
+  hazelcast: {nodeDiscovery: false}
+  mesos: {principalPrefix: ""}
+actions: ["polardbx/*=audit", "*-exists=warn"]
+policies:
+  shipped:
+    removed: null
+    large-numbers:
+      match: {kinds: [{apiVersion: batch/v1, kind: Job}]}
+      rules:
+        - {field: spec.activeDeadlineSeconds, maximum: 10000000, message: "yes: {{ no }} # not a comment"}
+lookups:
+  onError: deny
+  secrets: {namespaces: [kube-public]}
+rbac:
+  extraReads: [{apiGroups: [networking.k8s.io], resources: [ingresses]}]
+  aggregation: false
+webhook:
+  failurePolicy: Ignore
+  timeoutSeconds: 10
+  namespaceSelector: {matchExpressions: [{key: example.com/unchecked, operator: DoesNotExist}]}
+  objectSelector: {matchExpressions: [{key: example.com/unchecked, operator: DoesNotExist}]}
+  annotations: {example.com/note: registration}
+certificates: {lifetime: 24h, caLifetime: 240h30m, caOverlap: 10m}
+listenAddress: "::"
+ports: {webhook: 19443, ops: 19080}
+hostNetwork: true
+service: {port: 8443, metricsPort: 9090, annotations: {example.com/note: service}}
+networkPolicy:
+  enabled: true
+  webhookFrom: [{ipBlock: {cidr: 192.0.2.0/28}}]
+  metricsFrom: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}]
+log: {level: "warn,fieldgate=debug", format: text}
+replicaCount: 3
+shutdownDelaySeconds: 0
+podDisruptionBudget: {maxUnavailable: 34%}
+resources: {limits: {cpu: 2}}
+podSecurityContext: {runAsUser: null, runAsGroup: null}
+priorityClassName: system-cluster-critical
+nodeSelector: {pool: system}
+tolerations: [{key: CriticalAddonsOnly, operator: Exists}]
+affinity:
+  nodeAffinity:
+    preferredDuringSchedulingIgnoredDuringExecution:
+      - {weight: 1, preference: {matchExpressions: [{key: example.com/spot, operator: DoesNotExist}]}}
+topologySpreadConstraints:
+  - {maxSkew: 1, topologyKey: topology.kubernetes.io/zone, whenUnsatisfiable: DoNotSchedule}
+commonLabels: {team: platform}
+podLabels: {tier: admission}
+deploymentAnnotations: {example.com/note: deployment}
+podAnnotations: {example.com/note: pod}
+serviceAccount: {annotations: {example.com/note: account}}
+extraArgs: [--threads=1]
+extraEnv: [{name: NO_COLOR, value: "1"}]
