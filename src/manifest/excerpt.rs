@@ -58,16 +58,14 @@ pub(super) fn of_tokens(text: &str, target: Range<usize>, tokens: impl Iterator<
 
 /// The excerpt of a file in another format. Where its values end is not known, so it shows a single word.
 pub(super) fn of_unknown_syntax(text: &str, target: Range<usize>, shows_value: bool) -> Excerpt {
-    let written = text.get(target.clone()).unwrap_or_default();
-    let word = target.start..target.start + written.find(char::is_whitespace).unwrap_or(written.len());
-    let indented = text[..text.floor_char_boundary(word.start)].trim_end_matches([' ', '\t']);
-    let before =
-        Token { range: 0..if indented.ends_with('\n') { 0 } else { indented.len() }, is_shown: false };
-    let after = Token {
-        range: word.end + usize::from(text[word.end.min(text.len())..].starts_with(' '))..text.len(),
-        is_shown: false,
-    };
-    of_tokens(text, word.clone(), [before, Token { range: word, is_shown: shows_value }, after].into_iter())
+    let start = text.floor_char_boundary(target.start);
+    let written = text.get(start..target.end).unwrap_or_default();
+    let word = written.split_inclusive(char::is_whitespace).next().unwrap_or_default();
+    let before = text[..start].trim_end_matches([' ', '\t']);
+    let after = start + word.len()..text.len();
+    let word = start..start + word.trim_end().len();
+    let tokens = [(0..before.len(), false), (word.clone(), shows_value), (after, false)];
+    of_tokens(text, word, tokens.into_iter().map(|(range, is_shown)| Token { range, is_shown }))
 }
 
 struct Line<'a> {

@@ -78,6 +78,10 @@ fn unpack(part: &Arc<Part>, expanded: &AtomicUsize) -> Result<Content, Fault> {
     let is_meant_as_object = document.type_of(Tree::ROOT).is_some() || document.resembles_object(Tree::ROOT);
     match (document.type_of(Tree::ROOT), refusal) {
         (_, Some(refusal)) if is_meant_as_object => Err(refusal),
+        // All of the document comes from one `{{ include }}`.
+        (_, Some(refusal @ Fault { cause: Cause::Template, at })) if at == document.start(Tree::ROOT) => {
+            Err(refusal)
+        }
         (Some((api_version, kind)), _) => Ok(document.objects(api_version, kind, losses)),
         (None, refusal) => document.other(refusal.is_none()),
     }

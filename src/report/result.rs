@@ -123,11 +123,12 @@ impl Cause {
     fn new(finding: &Finding, origin: Option<&Object>, secrets: &HashSet<&Path>) -> Self {
         let field = &finding.violation.field;
         let place = |object: &Object| {
-            // A rule that shows only part of a string, such as one line of a my.cnf, knows why.
-            let is_abridged =
-                |shown: &Shown| object.string_at(field).is_some_and(|it| Shown::from(&*it) != *shown);
-            let hides_value =
-                secrets.contains(field) || finding.violation.value.as_ref().is_some_and(is_abridged);
+            // A string that is a file of its own, or that the rule shows only part of, may hold a password.
+            let is_partly_shown = |text: String| {
+                text.contains('\n')
+                    || finding.violation.value.as_ref().is_some_and(|it| *it != Shown::from(&*text))
+            };
+            let hides_value = secrets.contains(field) || object.string_at(field).is_some_and(is_partly_shown);
             let (range, source) = (object.locate(field), object.source());
             let excerpt = object.excerpt(field, !hides_value);
             Place { start: source.position(range.start), end: source.position(range.end), excerpt }

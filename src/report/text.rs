@@ -2,64 +2,75 @@
 
 use std::io::{self, Write};
 
-use annotate_snippets::{AnnotationKind, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
+use unicode_width::UnicodeWidthStr;
 
-use super::result::Cause;
+use super::result::{Cause, Place};
 use super::{Judged, Level, Notes, Summary, Writer, printable};
-use crate::manifest::Problem;
+use crate::manifest::{Excerpt, Position, Problem};
 
-/// Excerpts are already cut to length, so the renderer need not cut them again.
-const RENDERER: Renderer = Renderer::styled().term_width(4096);
+const BOLD: Style = Style::new().bold();
+const RED: Style = AnsiColor::BrightRed.on_default().bold();
+const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
+const GREEN: Style = AnsiColor::BrightGreen.on_default().bold();
+const FRAME: Style = AnsiColor::BrightBlue.on_default().bold();
 
 pub struct Text;
 
 impl Writer for Text {
     fn result(&mut self, out: &mut dyn Write, result: &Judged) -> io::Result<()> {
-        for (level, cause) in result.findings() {
-            writeln!(out, "{}\n", render(result, level, cause))?;
+        let mut findings: Vec<_> = result.findings().collect();
+        findings.sort_by_key(|(_, cause)| cause.place.as_ref().map(|place| place.start));
+        for (level, cause) in findings {
+            let (colour, rule) = (colour(level), printable(&cause.rule));
+            writeln!(out, "{colour}{}[{rule}]{colour:#}{BOLD}: {cause}{BOLD:#}", level.as_str())?;
+            match result.file.as_deref().zip(cause.place.as_ref()) {
+                Some((file, place)) => write_place(out, result, file, place, cause, colour)?,
+                None => writeln!(out, " {FRAME}-->{FRAME:#} {result}")?,
+            }
+            writeln!(out)?;
         }
         result.omitted.map_or(Ok(()), |count| writeln!(out, "{result} has {count} more findings\n"))
     }
 
     fn finish(&mut self, out: &mut dyn Write, _: &Notes, summary: &Summary) -> io::Result<()> {
-        let style = bold(match summary {
-            Summary { denied: 1.., .. } | Summary { errors: 1.., .. } => AnsiColor::BrightRed,
-            Summary { judged: 0, .. } => AnsiColor::Yellow,
-            _ => AnsiColor::BrightGreen,
-        });
-        writeln!(out, "{style}{summary}{style:#}")
+        let colour = match summary {
+            Summary { denied: 1.., .. } | Summary { errors: 1.., .. } => RED,
+            Summary { judged: 0, .. } => YELLOW,
+            _ => GREEN,
+        };
+        writeln!(out, "{colour}{summary}{colour:#}")
     }
 }
 
 pub fn write_problem(out: &mut dyn Write, level: Level, problem: &Problem) -> io::Result<()> {
-    let style = bold(if level == Level::Error { AnsiColor::BrightRed } else { AnsiColor::Yellow });
-    writeln!(out, "{style}{}{style:#}: {problem}", level.as_str())
+    let colour = colour(level);
+    writeln!(out, "{colour}{}{colour:#}: {problem}", level.as_str())
 }
 
-fn render(result: &Judged, level: Level, cause: &Cause) -> String {
-    use annotate_snippets::Level as Heading;
+fn write_place(
+    out: &mut dyn Write,
+    result: &Judged,
+    file: &str,
+    place: &Place,
+    cause: &Cause,
+    colour: Style,
+) -> io::Result<()> {
+    let (Position { line, column }, Excerpt { text, underline }) = (place.start, &place.excerpt);
+    let width = |range| text.get(range).map_or(0, str::width);
+    let margin = " ".repeat(line.to_string().len());
+    let (indent, carets) =
+        (" ".repeat(width(0..underline.start)), "^".repeat(width(underline.clone()).max(1)));
+    let was = cause.previous.as_ref().map(|previous| format!(" was {previous}")).unwrap_or_default();
 
-    let heading = if level == Level::Error { Heading::ERROR } else { Heading::WARNING };
-    let title = heading.primary_title(cause.to_string()).id(printable(&cause.rule).to_string());
-    let Some((file, place)) = result.file.as_deref().zip(cause.place.as_ref()) else {
-        return RENDERER.render(&[title.element(Origin::path(result.to_string()))]);
-    };
-
-    let was = cause.previous.as_ref().map(|previous| format!("was {previous}"));
-    let underline = AnnotationKind::Primary.span(place.excerpt.underline.clone()).label(was);
-    let note = |name: &'static str, text: String| Heading::NOTE.with_name(name).message(text);
-    let template = result.template.as_deref().map(|template| note("source", printable(template).to_string()));
-    let group = title
-        .element(
-            Origin::path(printable(file).to_string()).line(place.start.line).char_column(place.start.column),
-        )
-        .element(Snippet::source(&place.excerpt.text).line_start(place.start.line).annotation(underline))
-        .element(note("object", result.to_string()))
-        .elements(template);
-    RENDERER.render(&[group])
+    writeln!(out, "{margin}{FRAME}-->{FRAME:#} {}:{line}:{column}", printable(file))?;
+    writeln!(out, "{FRAME}{margin} |\n{line} |{FRAME:#} {}", text.trim_end())?;
+    writeln!(out, "{FRAME}{margin} |{FRAME:#} {indent}{colour}{carets}{was}{colour:#}")?;
+    writeln!(out, "{FRAME}{margin} ={FRAME:#} in {result}")?;
+    let Some(template) = &result.template else { return Ok(()) };
+    writeln!(out, "{FRAME}{margin} ={FRAME:#} # Source: {}", printable(template))
 }
 
-fn bold(colour: AnsiColor) -> Style {
-    colour.on_default().bold()
+fn colour(level: Level) -> Style {
+    if level == Level::Error { RED } else { YELLOW }
 }
