@@ -1,0 +1,102 @@
+//! fieldgate beside the floor, each in turn under `h2load`. It needs Linux, `h2load` and `curl`.
+//!
+//! `cargo bench --features internals --bench load`
+
+mod floor;
+mod server;
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use self::server::{Sample, Server};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
+
+const ROUNDS: usize = 5;
+const CALLS: usize = 20_000;
+const THREADS: usize = 2;
+const BENCHES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches");
+
+struct Case {
+    name: &'static str,
+    review: String,
+    is_allowed: bool,
+}
+
+fn cases() -> Fallible<Vec<Case>> {
+    let recorded = |name: &str| std::fs::read_to_string(format!("{BENCHES}/reviews/{name}.json"));
+    let allowed = |name| Fallible::Ok(Case { name, review: recorded(name)?, is_allowed: true });
+    let denied = |name, from: &str, faults: [(&str, Value); 2]| {
+        let mut review: Value = serde_json::from_str(&recorded(from)?)?;
+        for (pointer, value) in faults {
+            *review["request"]["object"].pointer_mut(pointer).ok_or(pointer)? = value;
+        }
+        Fallible::Ok(Case { name, review: review.to_string(), is_allowed: false })
+    };
+    let polardbx_faults = [("/spec/serviceType", json!("Headless")), ("/spec/readonly", json!(true))];
+    let deployment_faults =
+        [("/metadata/labels/team", json!("")), ("/spec/template/spec/containers/0/image", json!("app:1"))];
+    Ok(vec![
+        allowed("polardbx-create")?,
+        allowed("polardbx-update")?,
+        allowed("deployment-create")?,
+        allowed("deployment-update")?,
+        denied("polardbx-denied", "polardbx-update", polardbx_faults)?,
+        denied("deployment-denied", "deployment-update", deployment_faults)?,
+    ])
+}
+
+fn main() -> Fallible<()> {
+    if std::env::args().any(|argument| argument == "--be-the-floor") {
+        return floor::serve(THREADS);
+    }
+    let mut floor = Command::new(std::env::current_exe()?);
+    floor.arg("--be-the-floor");
+    let mut fieldgate = Command::new(env!("CARGO_BIN_EXE_fieldgate"));
+    fieldgate.args([
+        "serve",
+        "--listen=127.0.0.1:0",
+        "--ops-listen=127.0.0.1:0",
+        "--threads",
+        &THREADS.to_string(),
+    ]);
+    fieldgate.args(["--policy", &format!("{BENCHES}/load/baseline.yaml")]);
+    let servers @ [floor, fieldgate] = &[Server::start(floor)?, Server::start(fieldgate)?];
+
+    println!("Each cell is fieldgate / floor = ratio, as medians of {ROUNDS} rounds of {CALLS} calls.\n");
+    println!("| review | server CPU, µs | p99, µs | reviews a second |\n| --- | --- | --- | --- |");
+    let file = tempfile::NamedTempFile::new()?;
+    for case in cases()? {
+        std::fs::write(&file, &case.review)?;
+        if fieldgate.allows(file.path())? != case.is_allowed || !floor.allows(file.path())? {
+            return Err(format!("{} got the wrong verdict", case.name).into());
+        }
+        let mut samples = [Vec::new(), Vec::new()];
+        for _ in 0..ROUNDS {
+            for (server, samples) in servers.iter().zip(&mut samples) {
+                samples.push(server.load(file.path(), CALLS)?);
+            }
+        }
+        let cell = |read: fn(&Sample) -> f64| {
+            ratio(samples.each_ref().map(|samples| median(samples.iter().map(read).collect())))
+        };
+        let (cpu, p99, rate) = (cell(|it| it.cpu_micros), cell(|it| it.p99_micros), cell(|it| it.per_second));
+        println!("| {} | {cpu} | {p99} | {rate} |", case.name);
+    }
+    println!("\nPeak memory, MiB: {}", ratio([floor.peak_mib()?, fieldgate.peak_mib()?]));
+    Ok(())
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).copied().unwrap_or(f64::NAN)
+}
+
+fn ratio([floor, fieldgate]: [f64; 2]) -> String {
+    let decimals = usize::from(floor < 100.0);
+    format!("{fieldgate:.decimals$} / {floor:.decimals$} = **{:.2}**", fieldgate / floor)
+}
