@@ -9,7 +9,7 @@ use crate::engine::Kind;
 use crate::field::names::{is_dns1123_label, is_dns1123_subdomain};
 
 /// How the API server serves a kind. It displays as kubectl spells it: `deployments.apps`.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Resource {
     /// The kind.
     pub kind: Kind<'static>,

@@ -31,6 +31,8 @@ pub(super) enum Cause {
     Unauthorized,
     #[error("forbidden")]
     Forbidden,
+    #[error("the object has changed since it was read")]
+    Conflict,
     #[error("the API server no longer has the changes since the last read")]
     Expired,
     #[error("the API server did not answer in time")]
@@ -47,6 +49,11 @@ impl Error {
     /// Whether the cluster does not have the kind.
     pub fn is_not_installed(&self) -> bool {
         self.cause == Cause::NotInstalled
+    }
+
+    /// Whether a write failed because another had changed or deleted the object first.
+    pub fn is_overtaken(&self) -> bool {
+        matches!(self.cause, Cause::Conflict | Cause::NoObject)
     }
 
     /// Whether a permission is missing.
@@ -79,6 +86,7 @@ impl From<kube::Error> for Cause {
             403 => Self::Forbidden,
             404 if status.details.as_ref().is_some_and(|details| !details.name.is_empty()) => Self::NoObject,
             404 => Self::NoPath,
+            409 => Self::Conflict,
             410 => Self::Expired,
             code => Self::Other(format!("the API server answered with status {code}")),
         }

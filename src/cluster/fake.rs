@@ -1,1 +1,181 @@
-//! An API server in memory.
+//! An API server in memory, for what a real one cannot be made to do on cue: lag, stall, and expire a watch.
+
+use std::collections::BTreeMap;
+use std::convert::Infallible;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::Request;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use futures_util::stream;
+use serde_json::{Value, json};
+use tokio::sync::mpsc;
+
+use super::lock;
+
+/// It serves Secrets, and the Widgets of `example.com/v1`.
+#[derive(Clone, Default)]
+pub struct Fake(Arc<Mutex<State>>);
+
+#[derive(Default)]
+pub struct State {
+    /// What Widgets are called, or `None` while they are not installed.
+    pub plural: Option<&'static str>,
+    /// Every call for objects is answered with this status.
+    pub failure: Option<u16>,
+    /// No call for objects is answered.
+    pub is_stalled: bool,
+    /// Watches hear of no change.
+    pub is_lagging: bool,
+    /// Each call: its verb, `metadata` if that is all it asked for, and its path.
+    pub calls: Vec<String>,
+    /// By namespace and name.
+    objects: BTreeMap<(String, String), Value>,
+    version: u64,
+    watches: Vec<mpsc::UnboundedSender<Value>>,
+}
+
+impl Fake {
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.0)
+    }
+
+    pub fn client(&self) -> kube::Client {
+        let fake = self.clone();
+        let answer = move |request: Request| {
+            let response = fake.state().answer(&request);
+            async {
+                match response {
+                    Some(response) => response,
+                    None => std::future::pending().await,
+                }
+            }
+        };
+        kube::Client::new(Router::new().fallback(answer), "default")
+    }
+}
+
+impl State {
+    pub fn put(&mut self, namespace: &str, name: &str, host: &str) {
+        self.version += 1;
+        let version = self.version.to_string();
+        let metadata =
+            json!({"namespace": namespace, "name": name, "resourceVersion": version, "managedFields": [{}]});
+        let object = json!({"metadata": metadata, "host": host});
+        self.objects.insert((namespace.to_owned(), name.to_owned()), object.clone());
+        self.announce("MODIFIED", &object);
+    }
+
+    pub fn delete(&mut self, namespace: &str, name: &str) {
+        self.version += 1;
+        let mut object = self.objects.remove(&(namespace.to_owned(), name.to_owned())).unwrap();
+        object["metadata"]["resourceVersion"] = self.version.to_string().into();
+        self.announce("DELETED", &object);
+    }
+
+    /// Ends every watch with an error.
+    pub fn break_watches(&mut self, code: u16) {
+        for watch in self.watches.drain(..) {
+            let _ = watch.send(json!({"type": "ERROR", "object": {"code": code}}));
+        }
+    }
+
+    pub fn open_watches(&self) -> usize {
+        self.watches.iter().filter(|watch| !watch.is_closed()).count()
+    }
+
+    fn announce(&self, event: &str, object: &Value) {
+        for watch in self.watches.iter().filter(|_| !self.is_lagging) {
+            let _ = watch.send(json!({"type": event, "object": object}));
+        }
+    }
+
+    fn answer(&mut self, request: &Request) -> Option<Response> {
+        let path = request.uri().path();
+        let (kind, plural, rest) = match path.strip_prefix("/api/v1") {
+            Some(rest) => ("Secret", Some("secrets"), rest),
+            None => ("Widget", self.plural, path.strip_prefix("/apis/example.com/v1").unwrap()),
+        };
+        let parts: Vec<&str> = rest.split('/').skip(1).collect();
+        let (namespace, asked, name) = match parts[..] {
+            [] => {
+                self.calls.push(format!("discover {path}"));
+                return Some(plural.map_or_else(no_path, |plural| discovery(kind, plural)));
+            }
+            [asked] => (None, asked, None),
+            ["namespaces", namespace, asked] => (Some(namespace), asked, None),
+            ["namespaces", namespace, asked, name] => (Some(namespace), asked, Some(name)),
+            _ => panic!("{path} is the path of no object"),
+        };
+        let query: BTreeMap<&str, &str> = request
+            .uri()
+            .query()
+            .unwrap_or_default()
+            .split('&')
+            .filter_map(|pair| pair.split_once('='))
+            .collect();
+        let verb = if name.is_some() {
+            "get"
+        } else if query.contains_key("watch") {
+            "watch"
+        } else {
+            "list"
+        };
+        let accept = request.headers().get("accept").map(|value| value.to_str().unwrap());
+        let detail =
+            if accept.is_some_and(|accept| accept.contains("as=Partial")) { " metadata" } else { "" };
+        self.calls.push(format!("{verb}{detail} {rest}"));
+
+        if self.is_stalled {
+            return None;
+        }
+        Some(match (self.failure, namespace.zip(name)) {
+            (Some(code), _) => status(code, &json!({"code": code, "message": "of some other object"})),
+            _ if plural != Some(asked) => no_path(),
+            (_, Some((namespace, name))) => {
+                match self.objects.get(&(namespace.to_owned(), name.to_owned())) {
+                    Some(object) => status(200, object),
+                    None => status(404, &json!({"code": 404, "details": {"name": name}})),
+                }
+            }
+            _ if verb == "watch" => self.watch(),
+            _ => self.list(namespace, &query),
+        })
+    }
+
+    fn list(&self, namespace: Option<&str>, query: &BTreeMap<&str, &str>) -> Response {
+        let number = |name| query.get(name).map_or(0, |text| text.parse().unwrap());
+        let all = || self.objects.iter().filter(|((each, _), _)| namespace.is_none_or(|only| only == each));
+        let items: Vec<_> =
+            all().skip(number("continue")).take(number("limit")).map(|(_, object)| object).collect();
+        let next = Some(number("continue") + items.len()).filter(|next| *next < all().count());
+        let metadata =
+            json!({"resourceVersion": self.version.to_string(), "continue": next.map(|n| n.to_string())});
+        status(200, &json!({"metadata": metadata, "items": items}))
+    }
+
+    fn watch(&mut self) -> Response {
+        let (sender, mut events) = mpsc::unbounded_channel();
+        self.watches.push(sender);
+        let line = |event: Value| Ok::<_, Infallible>(format!("{event}\n"));
+        Body::from_stream(stream::poll_fn(move |context| {
+            events.poll_recv(context).map(|event| event.map(line))
+        }))
+        .into_response()
+    }
+}
+
+fn discovery(kind: &str, plural: &str) -> Response {
+    let resource = |name: &str| json!({"name": name, "kind": kind, "namespaced": true, "verbs": []});
+    status(200, &json!({"resources": [resource(&format!("{plural}/status")), resource(plural)]}))
+}
+
+fn no_path() -> Response {
+    (StatusCode::NOT_FOUND, "404 page not found").into_response()
+}
+
+fn status(code: u16, body: &Value) -> Response {
+    (StatusCode::from_u16(code).unwrap(), body.to_string()).into_response()
+}

@@ -8,7 +8,7 @@ mod confirm;
 mod discovery;
 mod error;
 #[cfg(test)]
-pub(crate) mod fake;
+mod fake;
 mod list;
 mod lookups;
 mod metrics;

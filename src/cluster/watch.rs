@@ -80,7 +80,6 @@ impl Cluster {
             };
             if matches!(error.cause, Cause::Expired | Cause::NoPath | Cause::NotInstalled) {
                 position = None;
-                self.forget(&selection.kind);
             }
             report(Event::Failed(&error));
             match (&error.cause, last_failure.as_ref() == Some(&error)) {
