@@ -1,21 +1,65 @@
 //! The policies in force while the server runs.
+//!
+//! A policy goes into force as soon as it is read, from a file or from the cluster. One task then does what
+//! takes the API server: it finds out how the policy's kinds are served, registers them, and reports back.
+
+mod assessment;
+mod files;
+mod in_force;
+mod reconcile;
+mod registration;
+mod status;
+mod stored;
+mod survey;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use prometheus_client::registry::Registry;
 
+use self::files::Files;
+use self::in_force::InForce;
 use super::Context;
+use super::policy_files::Note;
+
+/// Who the API server records as the writer of our fields.
+const FIELD_MANAGER: &str = "fieldgate";
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
-pub struct Args {}
+pub struct Args {
+    /// Also enforce the FieldPolicy objects that the cluster stores; needs --cluster
+    #[arg(long, env = "FIELDGATE_CLUSTER_POLICIES", help_heading = "Cluster")]
+    cluster_policies: bool,
+}
+
+/// Why the server cannot start.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{}", .0.iter().map(Note::to_string).collect::<Vec<_>>().join("\n"))]
+    Invalid(Vec<Note>),
+    #[error("--cluster-policies needs --cluster")]
+    NoCluster,
+}
 
 /// Loads the policies in `files`, and from then on follows them and the cluster's.
-pub fn start(
-    _: Args,
-    _files: &[PathBuf],
-    _: &Context,
-    _: &mut Registry,
-) -> Result<(), std::convert::Infallible> {
+pub fn start(args: Args, files: &[PathBuf], context: &Context, registry: &mut Registry) -> Result<(), Error> {
+    let cluster = context.sources.cluster();
+    if args.cluster_policies && cluster.is_none() {
+        return Err(Error::NoCluster);
+    }
+    let in_force = Arc::new(InForce::new(context.engine.clone(), registry));
+    if !files.is_empty() {
+        tokio::spawn(Files::load(files, in_force.clone()).map_err(Error::Invalid)?.follow());
+    }
+    if let Some(cluster) = cluster {
+        let may_have_policies = args.cluster_policies || !files.is_empty();
+        let loaded = args.cluster_policies.then(|| stored::follow(cluster, &in_force, &context.readiness));
+        reconcile::start(cluster, context, in_force, loaded, may_have_policies);
+    }
     Ok(())
+}
+
+fn patch_params() -> kube::api::PatchParams {
+    kube::api::PatchParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..Default::default() }
 }

@@ -1,0 +1,211 @@
+//! The task that keeps the cluster in step with the policies in force.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::{oneshot, watch};
+use tokio::time::{Instant, sleep_until, timeout};
+
+use super::assessment::{self, Assessment, Assessor, Problem};
+use super::in_force::{InForce, Policies};
+use super::registration::{self, Hook, Registration};
+use super::status::Statuses;
+use super::survey::{CRD, Survey};
+use crate::cluster::{Backoff, Cluster, Detail, Event, Selection, Sources};
+use crate::install::Context;
+use crate::policy::Policy;
+
+/// How often everything is looked at afresh. Nothing announces that a permission has been taken away.
+const RESYNC: Duration = Duration::from_secs(30);
+
+/// How long each step of a pass may wait for the API server.
+const STEP_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// How long discovery may lag behind a change to a CRD.
+const DISCOVERY_LAG: Duration = Duration::from_secs(1);
+
+/// How long the first lists of indexes may hold up readiness. After that, lookups wait for them.
+const WARM_UP_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// When a CRD of each group last changed.
+type ChangedGroups = BTreeMap<String, Instant>;
+
+/// Starts the task. It waits for `loaded`, as the registration must never be made from some of the policies.
+pub fn start(
+    cluster: &Cluster,
+    context: &Context,
+    in_force: Arc<InForce>,
+    loaded: Option<oneshot::Receiver<()>>,
+    may_have_policies: bool,
+) {
+    let (changes, changed_groups) = watch::channel(ChangedGroups::new());
+    if may_have_policies {
+        tokio::spawn(follow_crds(cluster.clone(), changes));
+    }
+    let mut reconciler = Reconciler {
+        cluster: cluster.clone(),
+        sources: context.sources.clone(),
+        policies: in_force.subscribe(),
+        in_force,
+        changed_groups,
+        survey: Survey::default(),
+        registration: context.registration.as_ref().map(|name| Registration::follow(cluster, name)),
+        statuses: Statuses::default(),
+        logged: BTreeSet::new(),
+    };
+    let gate = context.readiness.gate("the first look at the cluster has not ended");
+    let (sources, engine) = (context.sources.clone(), context.engine.subscribe());
+    tokio::spawn(async move {
+        if let Some(loaded) = loaded
+            && loaded.await.is_err()
+        {
+            return;
+        }
+        if let Some(registration) = &mut reconciler.registration {
+            let _ = timeout(STEP_TIMEOUT, registration.read()).await;
+        }
+        let is_settled = reconciler.pass().await;
+        let open_gate = async {
+            let _ = timeout(WARM_UP_TIMEOUT, sources.warm_up(&engine)).await;
+            gate.open();
+        };
+        tokio::join!(open_gate, reconciler.run(is_settled));
+    });
+}
+
+async fn follow_crds(cluster: Cluster, changes: watch::Sender<ChangedGroups>) {
+    let on_event = |event: Event<'_>| {
+        if let Event::Applied(crd) | Event::Deleted(crd) = event
+            && let Some((_, group)) = crd.root().text_at(&["metadata", "name"]).split_once('.')
+        {
+            changes.send_modify(|groups| groups.extend([(group.to_owned(), Instant::now())]));
+        }
+    };
+    cluster.watch(Selection { detail: Detail::Metadata, ..Selection::all(&CRD) }, on_event).await;
+}
+
+struct Reconciler {
+    cluster: Cluster,
+    sources: Arc<Sources>,
+    in_force: Arc<InForce>,
+    policies: watch::Receiver<Policies>,
+    changed_groups: watch::Receiver<ChangedGroups>,
+    survey: Survey,
+    registration: Option<Registration>,
+    statuses: Statuses,
+    /// The complaints of the last pass, each with the policy that it is about, or `""`.
+    logged: BTreeSet<(String, String)>,
+}
+
+impl Reconciler {
+    async fn run(mut self, mut is_settled: bool) {
+        let mut backoff = Backoff::default();
+        let mut resync = Instant::now() + RESYNC;
+        let mut last_pass = Instant::now();
+        loop {
+            let is_lagging = self.doubt_groups_changed_since(last_pass);
+            let retry =
+                if is_settled && !is_lagging { resync } else { resync.min(Instant::now() + backoff.pause()) };
+            let registration_changed = async {
+                match &mut self.registration {
+                    Some(registration) => registration.changed().await,
+                    None => std::future::pending().await,
+                }
+            };
+            tokio::select! {
+                Ok(()) = self.policies.changed() => {}
+                () = registration_changed => {}
+                Ok(()) = self.changed_groups.changed() => backoff = Backoff::default(),
+                () = sleep_until(retry) => {}
+            }
+            if is_settled && !is_lagging {
+                backoff = Backoff::default();
+            }
+            if Instant::now() >= resync {
+                resync = Instant::now() + RESYNC;
+                self.survey.doubt_all();
+                self.statuses.insist();
+                self.registration.iter_mut().for_each(Registration::insist);
+            }
+            self.doubt_groups_changed_since(last_pass);
+            last_pass = Instant::now();
+            is_settled = self.pass().await;
+        }
+    }
+
+    /// Returns whether there is a group whose change a pass at that time may not have seen.
+    fn doubt_groups_changed_since(&mut self, pass: Instant) -> bool {
+        let groups = self.changed_groups.borrow();
+        let recent = groups.iter().filter(|(_, changed)| **changed + DISCOVERY_LAG > pass);
+        recent.map(|(group, _)| self.survey.doubt_group(group)).count() > 0
+    }
+
+    /// Returns whether nothing is lacking that a retry could bring.
+    async fn pass(&mut self) -> bool {
+        let policies = self.policies.borrow_and_update().clone();
+        self.look(&policies).await;
+        let step = || self.cluster.until(Instant::now() + STEP_TIMEOUT);
+        let assessor = Assessor { survey: &self.survey, secret_namespaces: self.sources.secret_namespaces() };
+        let hooks: BTreeSet<Hook> = policies.in_force().flat_map(|policy| assessor.hooks(policy)).collect();
+        let registered = match &mut self.registration {
+            Some(registration) => registration.update(&step(), &hooks, &self.survey.obscure_groups()).await,
+            None => Ok(()),
+        };
+        if registered == Err(registration::Error::Pending) {
+            return false;
+        }
+
+        let assess = |policy: &Policy| {
+            let mut assessment = assessor.assess(policy, &hooks);
+            let lapse = registered.as_ref().err().filter(|_| !self.is_registered(&assessor.hooks(policy)));
+            assessment.problems.extend(lapse.map(|error| (Problem::NotRegistered, error.to_string())));
+            assessment
+        };
+        let files: Vec<_> = policies.files.iter().map(|policy| (policy.name(), assess(policy))).collect();
+        let stored: Vec<_> = (policies.stored.values())
+            .map(|stored| match &stored.policy {
+                Some(policy) if stored.faults.is_empty() => (&**stored, assess(policy)),
+                _ => (&**stored, Assessment::of_faults(&stored.faults)),
+            })
+            .collect();
+        let written = self.statuses.update(&step(), &stored).await;
+
+        let all = (files.iter().map(|(name, assessment)| (*name, assessment)))
+            .chain(stored.iter().map(|(stored, assessment)| (&*stored.name, assessment)));
+        let of_policies =
+            all.flat_map(|(name, each)| each.remarks().map(move |why| (name.to_owned(), why.to_owned())));
+        self.log(
+            of_policies
+                .chain(written.as_ref().err().map(|error| (String::new(), error.to_string())))
+                .collect(),
+        );
+        self.survey.is_settled()
+            && written.is_ok()
+            && !matches!(registered, Err(registration::Error::Cluster(_)))
+    }
+
+    async fn look(&mut self, policies: &Policies) {
+        let step = || self.cluster.until(Instant::now() + STEP_TIMEOUT);
+        self.survey.look_at_kinds(&step(), policies.in_force().flat_map(assessment::kinds).collect()).await;
+        self.in_force.set_routes(&self.survey.routes);
+        let assessor = Assessor { survey: &self.survey, secret_namespaces: self.sources.secret_namespaces() };
+        let reads = policies.in_force().flat_map(|policy| assessor.reads(policy)).collect();
+        self.survey.look_at_grants(&step(), reads).await;
+    }
+
+    fn is_registered(&self, hooks: &[Hook]) -> bool {
+        self.registration.as_ref().is_some_and(|registration| registration.has(hooks))
+    }
+
+    /// Logs what is new. A policy from a file has no status, so this is all that says what it lacks.
+    fn log(&mut self, complaints: BTreeSet<(String, String)>) {
+        for (policy, problem) in complaints.difference(&self.logged) {
+            match policy.as_str() {
+                "" => tracing::warn!(error = problem, "the status of the policies cannot be written"),
+                _ => tracing::warn!(policy, problem, "a policy needs attention"),
+            }
+        }
+        self.logged = complaints;
+    }
+}
