@@ -75,6 +75,21 @@ fn replicas_agree_on_one_ca_and_outlast_damage_to_the_secret_and_the_bundle() {
     until("the bundle is back", || bundles(&cluster) == [&*third; 3]);
     workload.scale(2);
     assert_judged(&cluster);
+
+    // Neither can be made by the server, which stays ready until an upgrade brings them back.
+    for (path, resource) in
+        [(secret_path(&cluster), "secrets"), (format!("{REGISTRATIONS}/chart-damage"), "configurations")]
+    {
+        cluster.api().delete(&path).ok();
+        let is_reported = |line: &str| line.contains(resource) && line.contains("does not exist");
+        until("the loss is logged", || workload.replicas[0].log().lines().any(is_reported));
+        assert_eq!(workload.replicas[0].readiness(), Ok(()));
+    }
+    workload.cluster.helm(&["upgrade", "fieldgate", CHART, "--reuse-values"]).ok();
+    until("the Secret is filled again", || !stored_ca(&cluster).is_empty());
+    wait_for_successor(&cluster, &third);
+    workload.scale(2);
+    assert_judged(&cluster);
 }
 
 #[test]

@@ -15,11 +15,13 @@ spec:
 
 #[test]
 fn a_release_with_no_values_works_from_install_to_uninstall() {
-    let plane = new_cluster();
+    let mut plane = new_cluster();
+    plane.start_controllers();
     let mut workload = plane.install_chart(NAMESPACE, &[]);
     workload.scale(2);
     assert_works_through_kubectl(&plane);
     assert_least_privilege(&plane);
+    assert_reads_aggregate(&plane);
 
     // With a policy, the server owns fields of both sorts: each caBundle, and the rules of one entry.
     plane.create(POLICY).ok();
@@ -79,6 +81,19 @@ fn assert_least_privilege(plane: &ControlPlane) {
     ] {
         assert_eq!(refused.status, 403, "{refused}");
     }
+}
+
+#[track_caller]
+fn assert_reads_aggregate(plane: &ControlPlane) {
+    let server = plane.as_service_account(NAMESPACE, "fieldgate");
+    let list = || server.api().get("/apis/networking.k8s.io/v1/ingresses");
+    assert_eq!(list().status, 403);
+    let role = json!({
+        "metadata": {"name": "ingresses", "labels": {"fieldgate.dev/aggregate-to-fieldgate": "true"}},
+        "rules": [{"apiGroups": ["networking.k8s.io"], "resources": ["ingresses"], "verbs": ["list"]}],
+    });
+    plane.api().post("/apis/rbac.authorization.k8s.io/v1/clusterroles", &role).ok();
+    eventually("the labelled role is granted", || list().result());
 }
 
 #[test]
