@@ -13,6 +13,17 @@ webhooks:
     failurePolicy: Fail
     rules:
       - apiGroups:
+        - machine.sapcloud.io
+        apiVersions:
+        - v1alpha1
+        operations:
+        - CREATE
+        - UPDATE
+        resources:
+        - machineclasses
+        - awsmachineclasses
+        scope: Namespaced
+      - apiGroups:
         - hazelcast.com
         apiVersions:
         - v1alpha1

@@ -160,7 +160,7 @@ fn with_a_users_own_secret_a_replica_is_ready_only_once_the_bundle_trusts_it() {
     let bundle = |ca: &Authority| format!("--set-literal=certificates.existingSecret.caBundle={}", ca.pem());
     let mode = "--set=certificates.mode=existingSecret,certificates.existingSecret.name=own";
     let (mut workload, cluster) = confined_release("chart-own", &[mode, &bundle(&wrong)]);
-    let KeyPair { certificate, key } = right.issue("chart-own.chart-own-system.svc");
+    let KeyPair { certificate, key, .. } = right.issue("chart-own.chart-own-system.svc");
     let secret = json!({"metadata": {"name": "own"}, "stringData": {"tls.crt": certificate, "tls.key": key}});
     cluster.api().post("/api/v1/namespaces/chart-own-system/secrets", &secret).ok();
 
