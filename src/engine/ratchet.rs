@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Class, Facts, Finding, Operation, Ratchet, Report, Request, Standing, Validator};
+use super::{Class, Facts, Finding, Ratchet, Report, Request, Standing, Validator};
 use crate::json::{Nulls, Value};
 
 /// Metadata that differs between two copies of an object without anybody having edited it.
@@ -19,8 +19,7 @@ pub fn excuse(
     if !report.findings.iter().any(is_excusable) {
         return;
     }
-    // A full report has dropped findings, so it cannot be compared one by one.
-    if validator.ratchet() == Ratchet::UnchangedSpec || report.omitted > 0 {
+    if validator.ratchet() == Ratchet::UnchangedSpec {
         if same(request.object.get("spec"), old.get("spec")) {
             report.findings.iter_mut().filter(|finding| is_excusable(finding)).for_each(mark);
         }
@@ -28,11 +27,12 @@ pub fn excuse(
     }
 
     let mut before = Report::about(&request.kind);
-    validator.validate(
-        &Request { operation: Operation::Create, object: old, old: None, ..request.clone() },
-        facts,
-        &mut before,
-    );
+    validator.validate_stored(request, old, facts, &mut before);
+    // A full report has dropped findings, among which a new one could hide.
+    let has_same_content = || same_but_for(request.object, old, |name| matches!(name, "metadata" | "status"));
+    if report.omitted > 0 && (report.omitted > before.omitted || !has_same_content()) {
+        return;
+    }
     // Counted, so that one old fault excuses one new fault, where a rule's identity leaves the path out.
     let mut unused = HashMap::<_, usize>::new();
     for finding in before.findings.into_iter().filter(is_excusable) {

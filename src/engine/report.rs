@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use super::reader::Located;
-use super::{Finding, Kind, RuleRef, Standing, Unknown, builtin};
+use super::{Class, Finding, Kind, RuleRef, Standing, Unknown, builtin};
 use crate::field::{Path, Reason, Segment, Violation};
 use crate::json::Nulls;
 
@@ -19,6 +19,8 @@ const MAX_FINDINGS: usize = 10_000;
 pub struct Report {
     pub(super) findings: Vec<Finding>,
     pub(super) omitted: usize,
+    /// How many violations there have been that may deny, kept or not.
+    faults: usize,
     rules_past_limit: HashSet<Cow<'static, str>>,
     /// Stands in for an omitted finding while its rule refines it.
     discarded: Option<Finding>,
@@ -34,6 +36,27 @@ impl Report {
     /// What has been found so far.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
+    }
+
+    /// Whether further findings are only counted, but for the first of each rule.
+    pub fn is_full(&self) -> bool {
+        self.findings.len() >= MAX_FINDINGS
+    }
+
+    /// Takes in one of a few violations that were put together elsewhere.
+    pub fn push(&mut self, rule: impl Into<RuleRef>, violation: Violation) {
+        self.findings.push(Finding::new(rule.into(), violation));
+    }
+
+    /// Runs rules that later ones depend on. It returns their result, and whether they all held.
+    /// Each violation among them [gates later rules](Finding::gates_later_rules).
+    pub fn gate<T>(&mut self, rules: impl FnOnce(&mut Self) -> T) -> (T, bool) {
+        let (first, faults) = (self.findings.len(), self.faults);
+        let result = rules(self);
+        for finding in &mut self.findings[first..] {
+            finding.gates_later_rules |= finding.rule.class != Class::Advice;
+        }
+        (result, self.faults == faults)
     }
 
     /// The field is missing.
@@ -137,8 +160,8 @@ impl Report {
     }
 
     fn record(&mut self, rule: RuleRef, reason: Reason, at: &dyn Located, detail: String) -> &mut Finding {
-        let is_past_limit = self.findings.len() >= MAX_FINDINGS;
-        if is_past_limit && !self.rules_past_limit.insert(rule.id.clone()) {
+        self.faults += usize::from(rule.class != Class::Advice && reason != Reason::NotChecked);
+        if self.is_full() && !self.rules_past_limit.insert(rule.id.clone()) {
             self.omitted += 1;
             let violation = Violation { field: Path::default(), reason, value: None, detail };
             return self.discarded.insert(Finding::new(rule, violation));

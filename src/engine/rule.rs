@@ -109,6 +109,15 @@ pub mod builtin {
             summary: "the rules ran to their end",
             why: "A rule that fails denies the one write that it was judging, and disturbs no other.",
         }
+        POLICY_VALID = "fieldgate/policy-valid" {
+            summary: "a FieldPolicy can be loaded",
+            why: "A policy with an unknown key, or a bad path, pattern or expression, would check nothing.",
+        }
+        POLICY_MISTAKE = "fieldgate/policy-mistake" {
+            class: Class::Advice,
+            summary: "a FieldPolicy names fields that exist, and leaves no plain way around itself",
+            why: "A rule on a misspelt field never fires, and nothing else would tell its author.",
+        }
         RULES_SKIPPED = "fieldgate/rules-skipped" {
             class: Class::Advice,
             summary: "every rule that applies has run",

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Facts, Index, Kind, Operation, Report, Request, RuleRef, ScaleRoute};
+use crate::json::Value;
 
 /// Which violations of an UPDATE the stored object excuses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +25,12 @@ pub trait Validator: Send + Sync {
     /// Judges one request. It is a pure function, and is called again whenever it asked for a fact that
     /// first had to be fetched.
     fn validate(&self, request: &Request<'_>, facts: &Facts<'_>, report: &mut Report);
+
+    /// Reports what is wrong with `old`, the stored object of an UPDATE, so that ratcheting can excuse it.
+    fn validate_stored(&self, request: &Request<'_>, old: Value<'_>, facts: &Facts<'_>, report: &mut Report) {
+        let create = Request { operation: Operation::Create, object: old, old: None, ..request.clone() };
+        self.validate(&create, facts, report);
+    }
 
     /// Whether it judges this operation.
     fn judges(&self, operation: Operation) -> bool {

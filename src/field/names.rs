@@ -1,5 +1,8 @@
 //! The kinds of name that Kubernetes knows.
 
+use super::text::Quoted;
+
+const MAX_SLIPS: usize = 3;
 const MAX_LABEL: usize = 63;
 const MAX_SUBDOMAIN: usize = 253;
 
@@ -31,6 +34,18 @@ pub fn is_qualified_name(key: &str) -> bool {
 /// Empty, or up to 63 letters, digits, `-`, `_` and `.`, with a letter or digit at both ends.
 pub fn is_label_value(value: &str) -> bool {
     value.is_empty() || value.len() <= MAX_LABEL && is_word(value, u8::is_ascii_alphanumeric, b"-_.")
+}
+
+/// The end of a message about an unknown name: `; did you mean "pattern"?`, or nothing if no known one is near.
+pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let (typed, allowed_slips) = (name.to_lowercase(), name.len().div_ceil(3).min(MAX_SLIPS));
+    let rivals = known.into_iter().filter(|rival| rival.len().abs_diff(name.len()) <= allowed_slips);
+    match rivals.map(|rival| (strsim::osa_distance(&rival.to_lowercase(), &typed), rival)).min() {
+        Some((slips, meant)) if slips <= allowed_slips.min(name.len().saturating_sub(1)) => {
+            format!("; did you mean {}?", Quoted(meant))
+        }
+        _ => String::new(),
+    }
 }
 
 fn is_dns_word(word: &str) -> bool {

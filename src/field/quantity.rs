@@ -130,6 +130,12 @@ impl Quantity {
         self.clone().round_up(0).in_units(0)?.try_into().ok()
     }
 
+    /// The nearest float.
+    pub fn approximate(&self) -> f64 {
+        let digits: String = self.digits.iter().rev().map(|digit| char::from(b'0' + digit)).collect();
+        f64::from(self.sign()) * format!("0{digits}e{}", self.exponent).parse::<f64>().unwrap_or_default()
+    }
+
     fn multiply(&mut self, factor: u64) {
         self.multiply_and_add(factor, 0);
     }
