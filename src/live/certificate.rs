@@ -4,11 +4,18 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use arc_swap::ArcSwapOption;
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::{self, PemObject};
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::server::{ClientHello, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 use time::OffsetDateTime;
+
+/// The cryptography behind all our TLS: `ring`, which the Kubernetes client brings in anyway.
+#[allow(deprecated, reason = "it only lacks post-quantum key exchange, which no API server insists on")]
+pub fn crypto_provider() -> CryptoProvider {
+    rustls::crypto::ring::default_provider()
+}
 
 /// Why a certificate and key cannot be served.
 #[derive(Debug, thiserror::Error)]
@@ -53,8 +60,8 @@ impl ServingCertificate {
             return Err(CertificateError::Expired(not_after));
         }
         let key = PrivateKeyDer::from_pem_slice(key_pem).map_err(|_| CertificateError::NoKey)?;
-        let provider = rustls::crypto::ring::default_provider();
-        let key = CertifiedKey::from_der(chain, key, &provider).map_err(CertificateError::Mismatch)?;
+        let key =
+            CertifiedKey::from_der(chain, key, &crypto_provider()).map_err(CertificateError::Mismatch)?;
         self.0.store(Some(Arc::new(Pair { key: Arc::new(key), not_after })));
         Ok(())
     }

@@ -5,7 +5,7 @@ mod engine;
 mod files;
 mod readiness;
 
-pub use certificate::{CertificateError, ServingCertificate};
+pub use certificate::{CertificateError, ServingCertificate, crypto_provider};
 pub use engine::{LiveEngine, PolicySource, Selection};
 pub use files::{FileError, follow_files};
 pub use readiness::{Gate, Readiness};

@@ -16,7 +16,7 @@ use rustls::{RootCertStore, ServerConfig};
 use tempfile::NamedTempFile;
 use time::{Duration, OffsetDateTime};
 
-use crate::live::{CertificateError, FileError, ServingCertificate, follow_files};
+use crate::live::{CertificateError, FileError, ServingCertificate, crypto_provider, follow_files};
 
 /// Where the certificate comes from, and who may call.
 #[derive(Debug, clap::Args)]
@@ -97,7 +97,7 @@ pub fn server_config(
     certificate: Arc<ServingCertificate>,
     client_ca: Option<&[u8]>,
 ) -> Result<Arc<ServerConfig>, TlsError> {
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let provider = Arc::new(crypto_provider());
     let verifier = match client_ca {
         None => WebPkiClientVerifier::no_client_auth(),
         Some(pem) => {

@@ -38,6 +38,7 @@ impl Trust {
         };
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(certificates(ca));
+        #[allow(deprecated)]
         let builder = ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()));
         let builder = builder.with_safe_default_protocol_versions().unwrap().with_root_certificates(roots);
         let mut config = match identity {
