@@ -1,0 +1,107 @@
+//! Every rule that is built in, and finding those that a user means.
+
+use wildmatch::WildMatch;
+
+use crate::engine::{Action, Class, Ratchet, Rule, RuleRef, builtin};
+use crate::field::text::Quoted;
+use crate::packs::{self, Pack};
+
+/// No rule's id comes near this, and the search for the nearest takes time in proportion.
+const MAX_COMPARED_CHARS: usize = 128;
+
+/// A rule, and its pack unless it is one of the engine's own.
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub rule: &'static Rule,
+    pub pack: Option<&'static Pack>,
+}
+
+impl Entry {
+    /// The first part of the id.
+    pub fn pack_name(&self) -> &'static str {
+        self.pack.map_or("fieldgate", |pack| pack.name)
+    }
+
+    pub fn pack_title(&self) -> &'static str {
+        self.pack.map_or("The engine", |pack| pack.title)
+    }
+
+    pub fn is_beside(&self, other: &Self) -> bool {
+        self.pack_name() == other.pack_name()
+    }
+
+    /// What a violation leads to without an `--action`.
+    pub fn action(&self) -> Action {
+        RuleRef::from(self.rule).action
+    }
+
+    /// How the engine treats a violation, in a sentence.
+    pub fn treatment(&self) -> &'static str {
+        match (self.rule.class, self.pack.map(|pack| pack.ratchet)) {
+            (Class::Advice, _) => "It warns, and never denies.",
+            (_, None) => "It denies.",
+            (Class::Transition, _) => "It denies, whatever faults the stored object has.",
+            (Class::State, Some(Ratchet::EachViolation)) => {
+                "It denies, but only warns on an update if the stored object has the same fault."
+            }
+            (Class::State, Some(Ratchet::UnchangedSpec)) => {
+                "It denies, but only warns on an update that leaves the spec as it is."
+            }
+        }
+    }
+}
+
+/// The whole catalogue, pack by pack.
+pub fn all() -> impl Iterator<Item = Entry> {
+    let of_packs =
+        packs::ALL.iter().flat_map(|&pack| pack.rules().map(move |rule| Entry { rule, pack: Some(pack) }));
+    of_packs.chain(builtin::RULES.iter().map(|&rule| Entry { rule, pack: None }))
+}
+
+/// The rules of the pack that `wanted` names, or those whose ids it matches as a glob. There is at least one.
+pub fn select(wanted: &str) -> Result<Vec<Entry>, String> {
+    let glob = WildMatch::new(wanted);
+    let entries: Vec<Entry> =
+        all().filter(|it| it.pack_name() == wanted || glob.matches(it.rule.id)).collect();
+    if !entries.is_empty() {
+        return Ok(entries);
+    }
+    let hint = match nearest(wanted) {
+        Some(meant) => format!("did you mean {meant}?"),
+        None => "`fieldgate rules` lists all but those of policies".to_owned(),
+    };
+    Err(format!("no rule or pack matches {}; {hint}", Quoted(wanted)))
+}
+
+/// The pack or id with the fewest slips from `wanted`, which may have left the pack out.
+fn nearest(wanted: &str) -> Option<&'static str> {
+    let wanted: String = wanted.chars().take(MAX_COMPARED_CHARS).flat_map(char::to_lowercase).collect();
+    let spellings = all().flat_map(|entry| {
+        let (id, pack) = (entry.rule.id, entry.pack_name());
+        [(id, id), (pack, pack), (id.split_once('/').map_or(id, |(_, name)| name), id)]
+    });
+    let slips = spellings.map(|(spelling, meant)| (strsim::osa_distance(&wanted, spelling), meant));
+    slips
+        .min_by_key(|(slips, _)| *slips)
+        .filter(|(slips, _)| *slips <= wanted.len() / 3)
+        .map(|(_, meant)| meant)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slip_leads_to_what_was_meant() {
+        for (wanted, meant) in [
+            ("hazelcast/cluster-size-limt", Some("hazelcast/cluster-size-limit")),
+            ("[hazelcast/cluster-size-limit]", Some("hazelcast/cluster-size-limit")),
+            ("cluster-size-limit", Some("hazelcast/cluster-size-limit")),
+            ("PolarDB-X", Some("polardbx")),
+            ("team-labels/owner", None),
+            ("", None),
+        ] {
+            assert_eq!(nearest(wanted), meant, "{wanted}");
+        }
+    }
+}
