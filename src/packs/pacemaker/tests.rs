@@ -1,0 +1,4 @@
+#[test]
+fn conformance() {
+    crate::packs::conformance::agrees_with("pacemaker");
+}
