@@ -38,6 +38,11 @@ impl Report {
         &self.findings
     }
 
+    /// The faults that were found, without their rules.
+    pub fn into_violations(self) -> Vec<Violation> {
+        self.findings.into_iter().map(|finding| finding.violation).collect()
+    }
+
     /// Whether further findings are only counted, but for the first of each rule.
     pub fn is_full(&self) -> bool {
         self.findings.len() >= MAX_FINDINGS

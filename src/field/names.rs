@@ -36,16 +36,18 @@ pub fn is_label_value(value: &str) -> bool {
     value.is_empty() || value.len() <= MAX_LABEL && is_word(value, u8::is_ascii_alphanumeric, b"-_.")
 }
 
+/// The known name that `name` most likely misspells: a slip for every three letters, whatever their case.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let allowed_slips = name.len().div_ceil(3).min(MAX_SLIPS).min(name.len().saturating_sub(1));
+    let rivals = known.into_iter().filter(|rival| rival.len().abs_diff(name.len()) <= allowed_slips);
+    let slips = |rival: &str| strsim::osa_distance(&rival.to_lowercase(), &name.to_lowercase());
+    let (slips, nearest) = rivals.map(|rival| (slips(rival), rival)).min()?;
+    (slips <= allowed_slips).then_some(nearest)
+}
+
 /// The end of a message about an unknown name: `; did you mean "pattern"?`, or nothing if no known one is near.
 pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    let (typed, allowed_slips) = (name.to_lowercase(), name.len().div_ceil(3).min(MAX_SLIPS));
-    let rivals = known.into_iter().filter(|rival| rival.len().abs_diff(name.len()) <= allowed_slips);
-    match rivals.map(|rival| (strsim::osa_distance(&rival.to_lowercase(), &typed), rival)).min() {
-        Some((slips, meant)) if slips <= allowed_slips.min(name.len().saturating_sub(1)) => {
-            format!("; did you mean {}?", Quoted(meant))
-        }
-        _ => String::new(),
-    }
+    nearest(name, known).map(|meant| format!("; did you mean {}?", Quoted(meant))).unwrap_or_default()
 }
 
 fn is_dns_word(word: &str) -> bool {

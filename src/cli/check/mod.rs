@@ -19,9 +19,9 @@ use super::{Exit, Outcome, print};
 use crate::cluster;
 use crate::engine::{Engine, Facts, MAX_DEPTH, Request, User, Verdict, builtin};
 use crate::field::Path;
-use crate::install::policy_files::{self, Note};
+use crate::install::policy_files;
 use crate::json::{Document, Value};
-use crate::manifest::{self, Object, Position, Problem, Scopes};
+use crate::manifest::{self, Object, Problem, Scopes};
 use crate::packs::Pack;
 use crate::policy::Schemas;
 use crate::report::{Format, Judged, Notes, Report, Skipped};
@@ -183,14 +183,10 @@ impl Submission<'_> {
 
 /// The packs and policies that the options ask for. If a policy is wrong, none is used.
 pub(super) fn load_engine(args: &EngineArgs, schemas: &Schemas, notes: &mut Notes) -> Engine {
-    let problem = |Note { file, line, column, message }: &Note| Problem {
-        position: line.map(|line| Position { line, column: column.unwrap_or(1) }),
-        ..Problem::in_file(file.as_str(), message)
-    };
     let loaded = policy_files::load(&args.policies, schemas);
-    notes.warnings.extend(loaded.warnings.iter().map(problem));
+    notes.warnings.extend(loaded.warnings.iter().cloned());
     if !loaded.errors.is_empty() {
-        notes.errors.extend(loaded.errors.iter().map(problem));
+        notes.errors.extend(loaded.errors);
         return args.engine(Vec::new());
     }
     let engine = args.engine(loaded.validators());

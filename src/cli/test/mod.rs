@@ -1,0 +1,132 @@
+//! `fieldgate test`: a policy author's examples, each with the causes that it must give.
+
+mod case;
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anstyle::{AnsiColor, Style};
+
+use self::case::{Case, Difference, Setting};
+use super::{Exit, Outcome, print};
+use crate::engine::{Engine, Settings};
+use crate::field::names::did_you_mean;
+use crate::field::text::{Printable, Quoted};
+use crate::field::{Path, Violation};
+use crate::install::policy_files::{self, TEST_KIND};
+use crate::manifest::{self, Object, Problem, Scopes};
+use crate::policy::{self, Policy, Schemas};
+
+const MAX_NAME_CHARS: usize = 200;
+const FAILED: Style = AnsiColor::Red.on_default().bold();
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// Files or folders that hold the policies, their FieldPolicyTests, and the CRDs of their kinds
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+}
+
+#[derive(Default)]
+struct Results {
+    passed: usize,
+    /// Each case that failed, where it is written, and how.
+    failures: Vec<(Problem, Vec<Difference>)>,
+    tripped_rules: HashSet<String>,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let manifests = manifest::read(&args.paths);
+    let tests: Vec<Object> = manifests.objects.iter().filter(|it| is_meant_as_test(it)).cloned().collect();
+    let scopes = Scopes::new(manifest::DEFAULT_NAMESPACE, &manifests.objects);
+    let mut schemas = Schemas::default();
+    manifests.objects.iter().for_each(|object| schemas.insert(object.document.clone()));
+    let loaded = policy_files::compile(manifests, &schemas);
+
+    let (mut errors, mut results) = (loaded.errors, Results::default());
+    if errors.is_empty() {
+        let setting = Setting { scopes: &scopes, schemas: &schemas };
+        for test in &tests {
+            errors
+                .extend(run_test(test, &loaded.policies, &setting, &mut results).err().into_iter().flatten());
+        }
+        if tests.is_empty() {
+            errors.push(Problem::new(format!("these paths hold no {}", TEST_KIND.name)));
+        }
+    }
+
+    for (level, problems) in [("warning", &loaded.warnings), ("error", &errors)] {
+        for problem in problems {
+            // There is nowhere left to complain of a standard error that cannot be written.
+            let _ = writeln!(io::stderr(), "{level}: {problem}");
+        }
+    }
+    if results.passed + results.failures.len() > 0 {
+        print(|out| results.write(out, &loaded.policies))?;
+    }
+    Ok(match (errors.is_empty(), results.failures.is_empty()) {
+        (false, _) => Exit::Unusable,
+        (true, false) => Exit::Denied,
+        (true, true) => Exit::Success,
+    })
+}
+
+/// A test with a slip in its `kind` must be refused, not passed over.
+fn is_meant_as_test(object: &Object) -> bool {
+    let kind = object.kind();
+    kind.name == TEST_KIND.name || kind.group == TEST_KIND.group && object.root().get("cases").is_some()
+}
+
+fn run_test(
+    test: &Object,
+    policies: &[Policy],
+    setting: &Setting<'_>,
+    results: &mut Results,
+) -> Result<(), Vec<Problem>> {
+    let problem = |violation: &Violation| test.problem(&violation.field, violation.to_string());
+    let misfits = policy::misfits(test.root(), &case::test_schema());
+    if !misfits.is_empty() {
+        return Err(misfits.iter().map(problem).collect());
+    }
+    let name = test.root().text_at(&["policy"]);
+    let Some(policy) = policies.iter().find(|policy| policy.name() == name) else {
+        let hint = did_you_mean(name, policies.iter().map(Policy::name));
+        let message = format!("these paths hold no policy named {}{hint}", Quoted(name));
+        return Err(vec![test.problem(&Path::of_fields("policy"), message)]);
+    };
+
+    let engine = Engine::new(vec![policy.clone().into_validator()], Settings::default());
+    let mut errors = Vec::new();
+    for case in Case::all(test.root()) {
+        match case.judge(&engine, setting) {
+            Ok(verdict) => {
+                results.tripped_rules.extend(case::tripped_rules(&verdict).map(str::to_owned));
+                let differences = case.differences(&verdict);
+                if differences.is_empty() {
+                    results.passed += 1;
+                } else {
+                    let name = Printable::new(case.name(), MAX_NAME_CHARS).to_string();
+                    results.failures.push((test.problem(&case.path(), name), differences));
+                }
+            }
+            Err(violation) => errors.push(problem(&violation)),
+        }
+    }
+    if errors.is_empty() { Ok(()) } else { Err(errors) }
+}
+
+impl Results {
+    fn write(&self, out: &mut dyn Write, policies: &[Policy]) -> io::Result<()> {
+        for (case, differences) in &self.failures {
+            writeln!(out, "{FAILED}FAIL{FAILED:#} {case}")?;
+            differences.iter().try_for_each(|difference| writeln!(out, "  {difference}"))?;
+        }
+        for rule in policies.iter().flat_map(Policy::checking_rules) {
+            if !self.tripped_rules.contains(rule) {
+                writeln!(out, "no case trips {rule}")?;
+            }
+        }
+        writeln!(out, "{} passed, {} failed", self.passed, self.failures.len())
+    }
+}

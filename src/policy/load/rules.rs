@@ -1,0 +1,172 @@
+//! Loading rules: their ids, their fields, and what nested ones inherit.
+
+use super::{Loader, is_true, text};
+use crate::engine::builtin::POLICY_VALID;
+use crate::engine::reader::Place;
+use crate::engine::{Action, Class, RuleRef};
+use crate::field::names;
+use crate::json::{Type, Value};
+use crate::policy::MAX_RULE_NESTING;
+use crate::policy::expression::{Expression, Variable};
+use crate::policy::path::Step;
+use crate::policy::rule::{Change, Needs, Rule};
+use crate::policy::scalar::Notation;
+
+/// The keys of a rule that check nothing.
+const NO_CHECKS: [&str; 6] = ["name", "field", "fields", "when", "message", "action"];
+
+/// The checks that compare all that a list or map holds.
+const DEEP_CHECKS: [&str; 5] = ["oneOf", "immutable", "mayOnly", "in", "unique"];
+
+/// What a rule takes from the rules that it is nested in.
+#[derive(Clone)]
+struct Inherited {
+    level: usize,
+    /// The start of the position of a nested rule: `2.`.
+    position: String,
+    /// Where its parent's values are, from the root.
+    paths: Vec<Vec<Step>>,
+    action: Action,
+    class: Class,
+    object_reads: Vec<Vec<String>>,
+}
+
+impl Inherited {
+    fn depend_on(&mut self, expression: &Expression) {
+        if expression.reads_the_write() {
+            self.class = Class::Transition;
+        }
+        let of_object = expression.reads().iter().filter(|read| read.variable == Variable::Object);
+        self.object_reads.extend(of_object.map(|read| read.path.clone()));
+    }
+}
+
+impl Loader<'_> {
+    pub(super) fn top_rules(&mut self, spec: &Place<'_>) -> Vec<Rule> {
+        let inherited = Inherited {
+            level: 1,
+            position: String::new(),
+            paths: vec![Vec::new()],
+            action: action(spec).unwrap_or(Action::Deny),
+            class: Class::State,
+            object_reads: Vec::new(),
+        };
+        self.rule_list(&spec.field("rules"), &inherited)
+    }
+
+    fn rule_list(&mut self, list: &Place<'_>, inherited: &Inherited) -> Vec<Rule> {
+        if inherited.level > MAX_RULE_NESTING {
+            return Vec::new();
+        }
+        self.refuse_empty_list(list);
+        list.items().enumerate().filter_map(|(index, item)| self.rule(&item, index, inherited)).collect()
+    }
+
+    fn rule(&mut self, at: &Place<'_>, index: usize, parent: &Inherited) -> Option<Rule> {
+        let written = at.value().filter(|rule| rule.json_type() == Type::Object)?;
+        self.rules.take(1, at, self.report)?;
+        // An unknown key has been reported, and is most likely the check that was meant.
+        let may_check =
+            |key: Value<'_>| !NO_CHECKS.contains(&key.key()) && !key.is_null() && key.raw() != "false";
+        if !written.members().any(may_check) {
+            self.report.required(&POLICY_VALID, at, "a rule needs a check, such as required or pattern");
+        }
+
+        let position = format!("{}{index}", parent.position);
+        let id = self.rule_id(at, &position);
+        let (fields, paths) = self.fields(at, &parent.paths);
+        let mut own = Inherited {
+            level: parent.level + 1,
+            position: format!("{position}."),
+            paths,
+            action: action(at).unwrap_or(parent.action),
+            ..parent.clone()
+        };
+        let when = self.expression(&at.field("when"), &own.paths);
+        when.iter().for_each(|when| own.depend_on(when));
+        let notation = text(&at.field("as")).and_then(Notation::named);
+        let checks = self.checks(at, notation, &own.paths);
+        let mut rule = Rule {
+            id: RuleRef { id: id.into(), class: own.class, action: own.action },
+            fields,
+            when: None,
+            notation,
+            is_required: is_true(&at.field("required")),
+            checks,
+            allowed_changes: self.allowed_changes(at, notation),
+            message: text(&at.field("message")).map(|message| message.trim().to_owned()),
+            nested: self.rule_list(&at.field("rules"), &own),
+            object_reads: Vec::new(),
+            needs: Needs::default(),
+        };
+        // Unlike `when`, the rule's own expression is nothing to its nested rules.
+        rule.expressions().for_each(|expression| own.depend_on(expression));
+        (rule.when, rule.id.class, rule.object_reads) = (when, own.class, own.object_reads);
+        rule.needs = rule.find_needs();
+        Some(rule)
+    }
+
+    fn rule_id(&mut self, rule: &Place<'_>, position: &str) -> String {
+        let at = rule.field("name");
+        let name = text(&at).unwrap_or(position);
+        if name.is_empty() || !names::is_label_value(name) {
+            let detail =
+                "must be 1 to 63 letters, digits, '-', '_' and '.', with a letter or digit at both ends";
+            self.report.invalid(&POLICY_VALID, &at, detail);
+        } else if !self.ids.insert(name.to_owned()) {
+            self.report
+                .duplicate(&POLICY_VALID, &at, "another rule of this policy has this id")
+                .showing(name);
+        }
+        format!("{}/{name}", self.name)
+    }
+
+    /// The rule's paths as they are written, and from the root.
+    fn fields(&mut self, rule: &Place<'_>, parents: &[Vec<Step>]) -> (Vec<Vec<Step>>, Vec<Vec<Step>>) {
+        let (one, several) = (rule.field("field"), rule.field("fields"));
+        match (one.value(), several.value()) {
+            (None, None) => drop(self.report.required(&POLICY_VALID, &one, "a rule needs field or fields")),
+            (Some(_), Some(_)) => {
+                drop(self.report.forbidden(&POLICY_VALID, &several, "may not be set beside field"))
+            }
+            _ => self.refuse_empty_list(&several),
+        }
+        let depth = parents.iter().map(Vec::len).max().unwrap_or(0);
+        let is_whole = DEEP_CHECKS.iter().any(|check| rule.field(check).value().is_some());
+        let (mut fields, mut paths) = (Vec::new(), Vec::new());
+        for written in several.items().chain([one]) {
+            let Some(steps) = self.path(&written, depth) else { continue };
+            if fields.contains(&steps) {
+                self.report.duplicate(&POLICY_VALID, &written, "");
+            } else if self.paths.left.is_some() {
+                paths.extend(self.read(&written, parents, &steps, is_whole));
+                fields.push(steps);
+            }
+        }
+        (fields, paths)
+    }
+
+    fn allowed_changes(&mut self, rule: &Place<'_>, notation: Option<Notation>) -> Vec<Change> {
+        let at = rule.field("mayOnly");
+        let may_only = match text(&at) {
+            Some("Set") => Some(Change::Set),
+            Some("Increase") => Some(Change::Increase),
+            Some("Decrease") => Some(Change::Decrease),
+            Some("Append") if notation.is_some() => {
+                self.invalid(&at, "takes a list or map, which `as` cannot read")
+            }
+            Some("Append") => Some(Change::Append),
+            _ => None,
+        };
+        is_true(&rule.field("immutable")).then_some(Change::Nothing).into_iter().chain(may_only).collect()
+    }
+}
+
+fn action(owner: &Place<'_>) -> Option<Action> {
+    match text(&owner.field("action"))? {
+        "Deny" => Some(Action::Deny),
+        "Warn" => Some(Action::Warn),
+        "Audit" => Some(Action::Audit),
+        _ => None,
+    }
+}

@@ -1,0 +1,91 @@
+//! Which writes a policy judges.
+
+use super::expression::{Evaluator, Expression};
+use crate::engine::reader::Place;
+use crate::engine::{Fact, Facts, Kind, Operation, Report, Request, Unknown, builtin};
+use crate::json::Value;
+
+pub const NAMESPACE: Kind<'static> = Kind::new("", "v1", "Namespace");
+
+/// The label that the API server gives every Namespace.
+const NAME_LABEL: &str = "kubernetes.io/metadata.name";
+
+/// `spec.match`.
+pub struct Match {
+    pub kinds: Vec<Kind<'static>>,
+    pub operations: Vec<Operation>,
+    pub objects: Selector,
+    pub namespaces: Selector,
+    pub condition: Option<Expression>,
+}
+
+/// A label selector. An empty one selects everything.
+pub struct Selector(pub Vec<Requirement>);
+
+pub struct Requirement {
+    pub key: String,
+    /// The values that count as having the label. If there are none, any does.
+    pub values: Vec<String>,
+    pub must_have: bool,
+}
+
+impl Selector {
+    fn selects<'a>(&self, label: impl Fn(&str) -> Option<&'a str>) -> bool {
+        self.0.iter().all(|Requirement { key, values, must_have }| {
+            let counts = |value: &str| values.is_empty() || values.iter().any(|wanted| wanted == value);
+            label(key).is_some_and(counts) == *must_have
+        })
+    }
+}
+
+impl Match {
+    /// Whether the Namespace has to be looked up. Its name is known without that.
+    pub fn reads_namespaces(&self) -> bool {
+        self.namespaces.0.iter().any(|requirement| requirement.key != NAME_LABEL)
+    }
+
+    /// Whether a write of the right kind and operation is judged. What needs a lookup is asked last.
+    pub fn applies<'a>(
+        &'a self,
+        request: &Request<'_>,
+        facts: &Facts<'_>,
+        evaluator: &mut Evaluator<'a>,
+        report: &mut Report,
+    ) -> bool {
+        let is_selected = |object| self.objects.selects(|key| label(object, key));
+        let is_met = |condition| evaluator.holds(condition, None, None) != Ok(false);
+        (is_selected(request.object) || request.old.is_some_and(is_selected))
+            && self.condition.as_ref().is_none_or(is_met)
+            && (request.namespace.is_empty() || self.selects_namespace(request, facts, report))
+    }
+
+    fn selects_namespace(&self, request: &Request<'_>, facts: &Facts<'_>, report: &mut Report) -> bool {
+        let root = Place::root(request.object);
+        let mut stored = None;
+        if self.reads_namespaces() {
+            let metadata = root.field("metadata");
+            let at = metadata.field("namespace");
+            match facts.object(&NAMESPACE, "", request.namespace) {
+                Fact::Present(namespace) => stored = Some(namespace),
+                Fact::Unknown(Unknown::Pending) => return false,
+                Fact::Unknown(why @ Unknown::Failed(_)) => {
+                    report.retry(&at, &why);
+                    return false;
+                }
+                Fact::Absent | Fact::Unknown(Unknown::NoSource | Unknown::Disabled(_)) => {
+                    let why = "a policy selects by the labels of this Namespace, which is not known and so is \
+                        taken to have none; give it with --with or --cluster";
+                    report.unchecked(&builtin::RULES_SKIPPED, &at, &Unknown::Disabled(why.into()));
+                }
+            }
+        }
+        self.namespaces.selects(|key| match key {
+            NAME_LABEL => Some(request.namespace),
+            _ => label(stored.as_ref()?.root(), key),
+        })
+    }
+}
+
+fn label<'a>(object: Value<'a>, key: &str) -> Option<&'a str> {
+    object.descend(&["metadata", "labels", key])?.as_str()
+}

@@ -1,0 +1,133 @@
+//! A rule, compiled.
+
+use std::cmp::Ordering;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::expression::{Expression, Variable};
+use super::path::Step;
+use super::pattern::Pattern;
+use super::scalar::{Notation, Scalar};
+use crate::engine::{Index, Kind, RuleRef};
+
+/// Some fields, and the checks on them.
+pub struct Rule {
+    pub id: RuleRef,
+    pub fields: Vec<Vec<Step>>,
+    pub when: Option<Expression>,
+    /// What `as` says.
+    pub notation: Option<Notation>,
+    pub is_required: bool,
+    pub checks: Vec<Check>,
+    pub allowed_changes: Vec<Change>,
+    pub message: Option<String>,
+    pub nested: Vec<Rule>,
+    /// What its CEL and its parents' guards read of `object`. A violation is old only if these are unchanged.
+    pub object_reads: Vec<Vec<String>>,
+    pub needs: Needs,
+}
+
+/// A check of a value that is present.
+pub enum Check {
+    Forbidden,
+    OneOf(Choices),
+    Pattern { pattern: Pattern, must_match: bool },
+    Bound { limit: Scalar, outside: Ordering, detail: String },
+    In(Vec<Step>),
+    Reference(Kind<'static>),
+    UniqueInObject,
+    UniqueAmong(Rivals, Vec<Arc<Index>>),
+    Acyclic(Graph),
+    Expression(Expression),
+}
+
+/// The values of a `oneOf`.
+#[derive(Default)]
+pub struct Choices {
+    /// With `as`, all of them.
+    pub scalars: Vec<Scalar>,
+    pub texts: HashSet<String>,
+    /// The canonical texts of those that are no strings.
+    pub others: HashSet<String>,
+    pub detail: String,
+}
+
+/// The objects that may not share a value with this one.
+#[derive(Clone, Copy)]
+pub enum Rivals {
+    SameNamespace,
+    All,
+    OtherNamespaces,
+}
+
+/// Where the items of a list keep their own name, and each name that they refer to.
+pub struct Graph {
+    pub key: Vec<Step>,
+    pub edges: Vec<Step>,
+}
+
+/// What an update may do to a value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Change {
+    Nothing,
+    Set,
+    Increase,
+    Decrease,
+    Append,
+}
+
+/// When a rule, or one nested in it, has something to check. Its `when` is asked only then.
+#[derive(Clone, Copy, Default)]
+pub struct Needs {
+    /// For any value that is present.
+    pub any_value: bool,
+    /// For any value of an update that has a counterpart, even an absent one.
+    pub any_update: bool,
+    /// For a value that has an old one.
+    pub both_values: bool,
+    /// Whether old values have to be found at all.
+    pub pairing: bool,
+}
+
+impl Rule {
+    /// Works [`needs`](Self::needs) out from the rest.
+    pub fn find_needs(&self) -> Needs {
+        let compares =
+            |check: &Check| matches!(check, Check::Expression(it) if it.mentions(Variable::OldValue));
+        let nested = |need: fn(Needs) -> bool| self.nested.iter().any(|rule| need(rule.needs));
+        let any_update = !self.allowed_changes.is_empty() || nested(|needs| needs.any_update);
+        let both_values = self.checks.iter().any(compares) || nested(|needs| needs.both_values);
+        let guard_compares = self.when.as_ref().is_some_and(|when| when.mentions(Variable::OldValue));
+        Needs {
+            any_value: self.is_required
+                || self.notation.is_some()
+                || !self.checks.iter().all(compares)
+                || nested(|needs| needs.any_value),
+            any_update,
+            both_values,
+            pairing: any_update || both_values || guard_compares || nested(|needs| needs.pairing),
+        }
+    }
+
+    /// Whether it checks anything itself, beside leading to nested rules.
+    pub fn has_checks(&self) -> bool {
+        self.is_required
+            || self.notation.is_some()
+            || !self.checks.is_empty()
+            || !self.allowed_changes.is_empty()
+    }
+
+    /// Its `when` and its `expression`.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expression> {
+        let checks = self.checks.iter().filter_map(|check| match check {
+            Check::Expression(expression) => Some(expression),
+            _ => None,
+        });
+        self.when.iter().chain(checks)
+    }
+}
+
+/// These rules and all that are nested in them, in the order of the text.
+pub fn flatten(rules: &[Rule]) -> Vec<&Rule> {
+    rules.iter().flat_map(|rule| [rule].into_iter().chain(flatten(&rule.nested))).collect()
+}

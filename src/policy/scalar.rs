@@ -1,0 +1,183 @@
+//! Values that have an order: numbers, and what `as` parses.
+
+use std::cmp::Ordering;
+
+use crate::field::Quantity;
+use crate::json::Value;
+
+/// How a value is read before it is compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Notation {
+    Number,
+    Quantity,
+    Duration,
+    Version,
+}
+
+/// Why a value cannot be read in a notation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unreadable {
+    WrongType,
+    Malformed,
+}
+
+/// A value in one of the notations. It has no order with one in another.
+#[derive(Clone, Debug)]
+pub enum Scalar {
+    Integer(i128),
+    Float(f64),
+    Quantity(Quantity),
+    Nanoseconds(i64),
+    Version(semver::Version),
+}
+
+impl Notation {
+    /// The notation that `as` names.
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "Quantity" => Some(Self::Quantity),
+            "Duration" => Some(Self::Duration),
+            "Version" => Some(Self::Version),
+            _ => None,
+        }
+    }
+
+    /// What a value must be, in a sentence.
+    pub fn phrase(self) -> &'static str {
+        match self {
+            Self::Number => "a number",
+            Self::Quantity => r#"a quantity such as "500m" or "8Gi""#,
+            Self::Duration => r#"a duration such as "90s" or "1h30m""#,
+            Self::Version => r#"a version such as "15.4" or "v2.0.0-rc.1""#,
+        }
+    }
+
+    pub fn read(self, value: Value<'_>) -> Result<Scalar, Unreadable> {
+        let parsed = match (self, value.as_str(), value.as_number()) {
+            (Self::Number, _, Some(_)) => {
+                value.as_integer().map(Scalar::Integer).or_else(|| value.as_f64().map(Scalar::Float))
+            }
+            (Self::Quantity, Some(text), _) | (Self::Quantity, _, Some(text)) => {
+                Quantity::parse(text.trim()).map(Scalar::Quantity)
+            }
+            (Self::Duration, Some(text), _) => nanoseconds(text).map(Scalar::Nanoseconds),
+            (Self::Version, Some(text), _) => version(text).map(Scalar::Version),
+            _ => return Err(Unreadable::WrongType),
+        };
+        parsed.ok_or(Unreadable::Malformed)
+    }
+}
+
+impl PartialEq for Scalar {
+    fn eq(&self, other: &Self) -> bool {
+        self.partial_cmp(other) == Some(Ordering::Equal)
+    }
+}
+
+impl PartialOrd for Scalar {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        match (self, other) {
+            (Self::Integer(a), Self::Integer(b)) => a.partial_cmp(b),
+            (Self::Float(a), Self::Float(b)) => a.partial_cmp(b),
+            (Self::Integer(a), Self::Float(b)) => (*a as f64).partial_cmp(b),
+            (Self::Float(a), Self::Integer(b)) => a.partial_cmp(&(*b as f64)),
+            (Self::Quantity(a), Self::Quantity(b)) => a.partial_cmp(b),
+            (Self::Nanoseconds(a), Self::Nanoseconds(b)) => a.partial_cmp(b),
+            (Self::Version(a), Self::Version(b)) => a.partial_cmp(b),
+            _ => None,
+        }
+    }
+}
+
+/// What Go's `time.ParseDuration` accepts.
+fn nanoseconds(text: &str) -> Option<i64> {
+    /// Digits past these are finer than a nanosecond, even of an hour.
+    const MAX_FRACTION: usize = 18;
+    let is_numeric = |c: char| c.is_ascii_digit() || c == '.';
+    let digits = |text: &str| if text.is_empty() { Some(0) } else { text.parse::<i128>().ok() };
+
+    let mut rest = text.strip_prefix(['+', '-']).unwrap_or(text);
+    if rest == "0" {
+        return Some(0);
+    }
+    let mut sum = 0_i128;
+    loop {
+        let (number, after) = rest.split_at(rest.find(|c| !is_numeric(c))?);
+        let (unit, after) = after.split_at(after.find(is_numeric).unwrap_or(after.len()));
+        let unit: i128 = match unit {
+            "ns" => 1,
+            "us" | "\u{b5}s" | "\u{3bc}s" => 1_000,
+            "ms" => 1_000_000,
+            "s" => 1_000_000_000,
+            "m" => 60_000_000_000,
+            "h" => 3_600_000_000_000,
+            _ => return None,
+        };
+        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+        if whole.is_empty() && fraction.is_empty() || fraction.contains('.') {
+            return None;
+        }
+        let fraction = fraction.get(..MAX_FRACTION).unwrap_or(fraction);
+        let part = digits(fraction)? * unit / 10_i128.pow(fraction.len() as u32);
+        sum = sum.checked_add(digits(whole)?.checked_mul(unit)?)?.checked_add(part)?;
+        if after.is_empty() {
+            return (if text.starts_with('-') { -sum } else { sum }).try_into().ok();
+        }
+        rest = after;
+    }
+}
+
+/// An optional `v`, one to three numbers, and an optional SemVer pre-release.
+fn version(text: &str) -> Option<semver::Version> {
+    let text = text.strip_prefix('v').unwrap_or(text);
+    let (numbers, pre) = match text.split_once('-') {
+        Some((_, "")) => return None,
+        Some((numbers, pre)) => (numbers, semver::Prerelease::new(pre).ok()?),
+        None => (text, semver::Prerelease::EMPTY),
+    };
+    let mut parts = [0; 3];
+    for (position, number) in numbers.split('.').enumerate() {
+        *parts.get_mut(position)? = number.parse().ok().filter(|_| !number.starts_with('+'))?;
+    }
+    let [major, minor, patch] = parts;
+    Some(semver::Version { pre, ..semver::Version::new(major, minor, patch) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_have_the_syntax_of_go() {
+        let good = [
+            ("-0", 0),
+            ("+5s", 5_000_000_000),
+            ("-1.5ms", -1_500_000),
+            (".5us", 500),
+            ("1.µs", 1_000),
+            ("1h1m1ns", 3_660_000_000_001),
+            ("0.3333333333333333333333333h", 1_199_999_999_999),
+            ("9223372036854775807ns", i64::MAX),
+            ("-9223372036854775808ns", i64::MIN),
+        ];
+        for (text, expected) in good {
+            assert_eq!(nanoseconds(text), Some(expected), "{text}");
+        }
+        let huge = format!("{}h", "9".repeat(38));
+        for text in
+            ["", "-", "3", "s", ".s", "1.2.3s", "1d", "1s1", "1s-1s", "1e3s", "9223372036854775808ns", &huge]
+        {
+            assert_eq!(nanoseconds(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn versions_are_ordered_as_semver_orders_them() {
+        let ascending = ["0", "1-2", "1.0-10", "v1-a", "1-a.1", "1-a-b", "1", "1.0.1", "1.04", "1.10", "v2"];
+        let versions = ascending.map(|text| version(text).unwrap());
+        assert!(versions.is_sorted_by(|a, b| a < b));
+        for text in ["", "v", "V1", "1.", "1..2", "+1", "1.+2", "1-", "1-a..b", "1-a+b", " 1", "1.2.3.4"] {
+            assert_eq!(version(text), None, "{text}");
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! Following a path through an object and its old copy together.
+
+use std::collections::{HashMap, VecDeque};
+use std::iter::Peekable;
+
+use super::path::Step;
+use crate::engine::reader::{Located, Place};
+use crate::field::Segment;
+use crate::json::{Nulls, Type, Value};
+
+/// What the old object has at a spot.
+#[derive(Clone, Copy)]
+pub enum Old<'a> {
+    /// There is nothing to compare with: no old object, or an item with no partner.
+    Unpaired,
+    Absent,
+    Present(Value<'a>),
+}
+
+impl<'a> Old<'a> {
+    pub fn value(self) -> Option<Value<'a>> {
+        match self {
+            Self::Present(value) => Some(value),
+            Self::Unpaired | Self::Absent => None,
+        }
+    }
+
+    pub fn is_paired(self) -> bool {
+        !matches!(self, Self::Unpaired)
+    }
+
+    fn partner(found: Option<Value<'a>>) -> Self {
+        found.filter(|value| !value.is_null()).map_or(Self::Unpaired, Self::Present)
+    }
+
+    /// An old value of the wrong shape holds nothing to compare with, so it can be repaired.
+    fn after(self, step: &Step) -> Self {
+        let Self::Present(value) = self else { return self };
+        let child = match (value.json_type(), step, step.name()) {
+            (Type::Array, Step::Index(index, _), _) => value.items().nth(*index as usize),
+            (Type::Object, _, Some(name)) => value.get(name),
+            _ => return Self::Unpaired,
+        };
+        child.filter(|child| !child.is_null()).map_or(Self::Absent, Self::Present)
+    }
+}
+
+/// What finds a value again in the other object.
+#[derive(Clone, Copy)]
+enum Label<'a> {
+    Position,
+    Name(Value<'a>),
+    Nameless,
+}
+
+/// A place in the object, with its counterpart in the old one.
+#[derive(Clone, Copy)]
+pub struct Spot<'a> {
+    place: Place<'a>,
+    pub old: Old<'a>,
+    label: Label<'a>,
+    parent: Option<&'a Spot<'a>>,
+}
+
+/// What a path needed a value to be, where it could go no further: "a list".
+pub struct Misshapen(pub &'static str);
+
+type Visitor<'v> = dyn FnMut(&Spot<'_>, Result<(), Misshapen>) + 'v;
+
+impl<'a> Spot<'a> {
+    pub fn root(object: Value<'a>, old: Option<Value<'a>>) -> Self {
+        Self { place: Place::root(object), old: Old::partner(old), label: Label::Position, parent: None }
+    }
+
+    pub fn value(&self) -> Option<Value<'a>> {
+        self.place.value()
+    }
+
+    /// The same spot, for a rule that has no use for old values.
+    pub fn unpaired(&self) -> Self {
+        Self { old: Old::Unpaired, ..*self }
+    }
+
+    /// The path, with names in place of the indexes that `[name=*]` passed. A nameless item has none.
+    pub fn identity(&self) -> Option<Vec<Segment>> {
+        let upwards = std::iter::successors(Some(self), |spot| spot.parent);
+        let identify = |(segment, spot): (&Segment, &Self)| match spot.label {
+            Label::Position => Some(segment.clone()),
+            Label::Name(name) => Some(Segment::Key(name.canonical(Nulls::Absent))),
+            Label::Nameless => None,
+        };
+        self.place.path().segments().iter().rev().zip(upwards).map(identify).collect()
+    }
+
+    /// Calls `each` with every present value at the end of `steps`.
+    pub fn values(&self, steps: &[Step], mut each: impl FnMut(Value<'_>)) {
+        self.unpaired().visit(steps, &mut |spot, reached| {
+            if let (Ok(()), Some(value)) = (reached, spot.value()) {
+                each(value);
+            }
+        });
+    }
+
+    /// Calls `visitor` with every spot at the end of `steps`, and with every value that is in their way.
+    pub fn visit(&self, steps: &[Step], visitor: &mut Visitor<'_>) {
+        let Some((step, rest)) = steps.split_first() else { return visitor(self, Ok(())) };
+        let mut enter =
+            |place, old, label| Spot { place, old, label, parent: Some(self) }.visit(rest, visitor);
+        let old_items = || self.old.value().into_iter().flat_map(Value::items);
+        match (step, self.value().map(Value::json_type)) {
+            (Step::Field(name), None | Some(Type::Object)) => {
+                enter(self.place.field(name), self.old.after(step), Label::Position);
+            }
+            (Step::Index(index, _), None | Some(Type::Array)) => {
+                enter(self.place.item(*index), self.old.after(step), Label::Position);
+            }
+            (Step::Key(key) | Step::Index(_, key), None | Some(Type::Object)) => {
+                enter(self.place.entry(key), self.old.after(step), Label::Position);
+            }
+            (Step::Each | Step::EachBy(_) | Step::Items, None) => {}
+            (Step::Each | Step::Items, Some(Type::Array)) => {
+                let mut partners = old_items();
+                for item in self.place.items() {
+                    enter(item, Old::partner(partners.next()), Label::Position);
+                }
+            }
+            (Step::Each, Some(Type::Object)) => {
+                let old_entries = self.old.value().into_iter().flat_map(Value::members);
+                let mut partners = Partners::new(old_entries.map(|entry| (Name::Text(entry.key()), entry)));
+                for entry in self.place.entries().filter(|entry| entry.value().is_some()) {
+                    enter(entry, partners.take(Name::Text(entry.key())), Label::Position);
+                }
+            }
+            (Step::EachBy(field), Some(Type::Array)) => {
+                let mut partners =
+                    Partners::new(old_items().filter_map(|item| Some((Name::of(item.get(field)?), item))));
+                for item in self.place.items() {
+                    match item.value().and_then(|item| item.get(field)) {
+                        Some(name) => enter(item, partners.take(Name::of(name)), Label::Name(name)),
+                        None => enter(item, Old::Unpaired, Label::Nameless),
+                    }
+                }
+            }
+            (Step::Field(_), _) => visitor(self, Err(Misshapen("an object"))),
+            (Step::Key(_), _) => visitor(self, Err(Misshapen("a map"))),
+            (Step::Index(..) | Step::Each, _) => visitor(self, Err(Misshapen("a list or a map"))),
+            (Step::EachBy(_) | Step::Items, _) => visitor(self, Err(Misshapen("a list"))),
+        }
+    }
+}
+
+impl Located for Spot<'_> {
+    fn place(&self) -> Place<'_> {
+        self.place
+    }
+}
+
+/// A value that identifies an item, in a form that is equal when the values are.
+#[derive(PartialEq, Eq, Hash)]
+enum Name<'a> {
+    Text(&'a str),
+    Integer(i128),
+    Other(String),
+}
+
+impl<'a> Name<'a> {
+    fn of(value: Value<'a>) -> Self {
+        let plain = value.as_str().map(Self::Text).or_else(|| value.as_integer().map(Self::Integer));
+        plain.unwrap_or_else(|| Self::Other(value.canonical(Nulls::Absent)))
+    }
+}
+
+/// The old items that are not paired yet. Of several with one name, the first pairs with the first.
+struct Partners<'a, I: Iterator> {
+    in_order: Peekable<I>,
+    /// Stays empty for as long as nothing has moved.
+    by_name: Option<HashMap<Name<'a>, VecDeque<Value<'a>>>>,
+}
+
+impl<'a, I: Iterator<Item = (Name<'a>, Value<'a>)>> Partners<'a, I> {
+    fn new(old: I) -> Self {
+        Self { in_order: old.peekable(), by_name: None }
+    }
+
+    fn take(&mut self, name: Name<'a>) -> Old<'a> {
+        if let Some((_, unmoved)) = self.in_order.next_if(|(next, _)| *next == name) {
+            return Old::partner(Some(unmoved));
+        }
+        for (name, item) in &mut self.in_order {
+            self.by_name.get_or_insert_default().entry(name).or_default().push_back(item);
+        }
+        Old::partner(self.by_name.as_mut().and_then(|by_name| by_name.get_mut(&name)?.pop_front()))
+    }
+}
