@@ -77,11 +77,9 @@ spec:
             - --pack=polardbx
             - --hazelcast-node-discovery=true
             - "--mesos-principal-prefix=mesos:"
+            - --cluster-policies
             - --on-lookup-error=warn
             - --secret-lookups=none
-          env:
-            - name: FIELDGATE_CLUSTER_POLICIES
-              value: "true"
           ports:
             - name: webhook
               containerPort: 10250

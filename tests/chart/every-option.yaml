@@ -14,7 +14,7 @@ policies:
   shipped:
     removed: null
     large-numbers:
-      match: {kinds: [{apiVersion: batch/v1, kind: Job}]}
+      match: {kinds: [{apiVersion: batch/v1, kind: Job}], objectSelector: {matchLabels: {tier: batch}}}
       rules:
         - {field: spec.activeDeadlineSeconds, maximum: 10000000, message: "yes: {{ no }} # not a comment"}
 lookups:

@@ -122,6 +122,9 @@ client-ca.crt: {{ quote . }}
 {{- range $values.actions }}
 - {{ printf "--action=%s" . | quote }}
 {{- end }}
+{{- if $values.policies.fromCluster }}
+- --cluster-policies
+{{- end }}
 {{- if include "fieldgate.shippedPolicies" . }}
 - --policy=/etc/fieldgate/config/policies.yaml
 {{- end }}
@@ -137,40 +140,5 @@ client-ca.crt: {{ quote . }}
 {{- end }}
 {{- range $values.extraArgs }}
 - {{ quote . }}
-{{- end }}
-{{- end }}
-
-{{/* Refuses values that are each well formed, and cannot work together. */}}
-{{- define "fieldgate.checkValues" -}}
-{{- $values := .Values }}
-{{- if eq (int $values.ports.webhook) (int $values.ports.ops) }}
-{{- fail "ports.webhook and ports.ops must differ" }}
-{{- end }}
-{{- if eq (int $values.service.port) (int $values.service.metricsPort) }}
-{{- fail "service.port and service.metricsPort must differ" }}
-{{- end }}
-{{- if and $values.hostNetwork (eq (int $values.ports.webhook) 10250) }}
-{{- fail "with hostNetwork, ports.webhook must be a port that is free on the nodes: 10250 is the kubelet's" }}
-{{- end }}
-{{- if and $values.networkPolicy.enabled (not $values.networkPolicy.webhookFrom) }}
-{{- fail "networkPolicy.webhookFrom must name the addresses that the API server calls from" }}
-{{- end }}
-{{- $epoch := toDate "2006-01-02 MST" "1970-01-01 UTC" }}
-{{- $seconds := dict }}
-{{- range list "lifetime" "caLifetime" "caOverlap" }}
-{{- $_ := set $seconds . ($epoch | mustDateModify (index $values.certificates .) | unixEpoch | int64) }}
-{{- end }}
-{{- if or (lt $seconds.lifetime 10) (gt $seconds.lifetime $seconds.caLifetime) }}
-{{- fail "certificates.lifetime must be at least 10s, and at most certificates.caLifetime" }}
-{{- end }}
-{{- if lt $seconds.caOverlap 1 }}
-{{- fail "certificates.caOverlap must be at least 1s" }}
-{{- end }}
-{{- $existing := $values.certificates.existingSecret }}
-{{- if and (ne $values.certificates.mode "existingSecret") (or $existing.name $existing.caBundle) }}
-{{- fail "certificates.existingSecret has no effect unless certificates.mode is existingSecret" }}
-{{- end }}
-{{- if and (ne $values.certificates.mode "certManager") $values.certificates.certManager.issuerRef }}
-{{- fail "certificates.certManager has no effect unless certificates.mode is certManager" }}
 {{- end }}
 {{- end }}

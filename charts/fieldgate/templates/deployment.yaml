@@ -73,10 +73,8 @@ spec:
           {{- end }}
           args:
             {{- include "fieldgate.args" . | nindent 12 }}
-          env:
-            - name: FIELDGATE_CLUSTER_POLICIES
-              value: {{ quote .Values.policies.fromCluster }}
           {{- with .Values.extraEnv }}
+          env:
             {{- toYaml . | nindent 12 }}
           {{- end }}
           ports:

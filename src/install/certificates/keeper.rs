@@ -95,8 +95,8 @@ impl<K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + S
     fn explain(&self, verb: &'static str, error: kube::Error) -> Error {
         let object = self.label.clone();
         match &error {
-            // An admission webhook's denial is a 403 too, and its own message is the one to show.
-            kube::Error::Api(status) if status.code == 403 && status.message.contains(" cannot ") => {
+            // A denial by admission control is a 403 too, and its own message is the one to show.
+            kube::Error::Api(status) if status.code == 403 && !status.message.contains("denied") => {
                 Error::Forbidden { verb, object }
             }
             kube::Error::Api(status) if status.code == 404 => Error::Missing(object),
@@ -163,40 +163,38 @@ impl Keeper {
         // The last registration read stays in force while it cannot be read: were every replica to turn unready
         // when the API server is slow, we would make an outage of our own.
         let mut registration = None;
-        let (mut last_failure, mut last_doubt) = (None, None);
+        let (mut last_failure, mut last_distrust) = (None, None);
         loop {
             changed.notified().now_or_never();
             let failure = self.round(&mut registration).await.err().map(|error| error.to_string());
-            if let Some(failure) = &failure {
-                self.metrics.failures.inc();
-                if last_failure.as_ref() != Some(failure) {
-                    tracing::error!("{failure}");
-                }
+            let distrust = registration.as_ref().and_then(|known| self.distrust(known));
+            if let Some(failure) = failure.as_ref().filter(|_| failure != last_failure) {
+                tracing::error!("{failure}");
             }
-            let doubt = self.doubt(registration.as_ref(), failure.as_deref());
-            self.metrics.trusted.set(doubt.is_none().into());
-            match &doubt {
-                Some(reason) => self.gate.close(reason),
-                None => self.gate.open(),
+            if let Some(distrust) = distrust.as_ref().filter(|_| distrust != last_distrust) {
+                tracing::warn!("not ready: {distrust}");
             }
-            if let Some(reason) = doubt.as_ref().filter(|_| doubt != last_doubt && doubt != failure) {
-                tracing::warn!("not ready: {reason}");
+
+            let is_trusted = registration.is_some() && distrust.is_none();
+            self.metrics.trusted.set(is_trusted.into());
+            self.metrics.failures.inc_by(failure.is_some().into());
+            if is_trusted {
+                self.gate.open();
+            } else {
+                self.gate.close(&distrust.iter().chain(&failure).cloned().collect::<Vec<_>>().join("; "));
             }
+
             let interval = self.timing.interval().unsigned_abs();
-            let interval = if failure.is_some() || doubt.is_some() { interval.min(RETRY) } else { interval };
-            (last_failure, last_doubt) = (failure, doubt);
+            let interval = if is_trusted && failure.is_none() { interval } else { interval.min(RETRY) };
+            (last_failure, last_distrust) = (failure, distrust);
             sleep(PAUSE).await;
             let _ = timeout(interval.saturating_sub(PAUSE), changed.notified()).await;
         }
     }
 
     /// Why the API server would not trust this replica, if it would not.
-    fn doubt(&self, registration: Option<&Registration>, failure: Option<&str>) -> Option<String> {
-        let Some(registration) = registration else {
-            return failure.map(str::to_owned);
-        };
-        let distrust = registration.trusts(&self.certificate.chain(), Timestamp::now()).err()?;
-        Some(failure.map_or_else(|| distrust.to_string(), |failure| format!("{distrust}: {failure}")))
+    fn distrust(&self, registration: &Registration) -> Option<String> {
+        registration.trusts(&self.certificate.chain(), Timestamp::now()).err().map(|why| why.to_string())
     }
 
     /// Takes steps until none is left.

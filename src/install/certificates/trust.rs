@@ -12,6 +12,8 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 
+use crate::live::crypto_provider;
+
 pub type Der = CertificateDer<'static>;
 
 /// The certificates in a PEM text. Like the API server, it passes over whatever else is there.
@@ -73,7 +75,7 @@ pub fn verify(chain: &[Der], bundle: &[Der], host: &str, now: Timestamp) -> Resu
         return Err(Distrust::NoAuthority);
     }
     let now = UnixTime::since_unix_epoch(Duration::from_secs(now.as_second().unsigned_abs()));
-    let algorithms = rustls::crypto::ring::default_provider().signature_verification_algorithms.all;
+    let algorithms = crypto_provider().signature_verification_algorithms.all;
     Ok(verify_server_cert_signed_by_trust_anchor(&parsed, &roots, intermediates, now, algorithms)?)
 }
 

@@ -65,6 +65,17 @@ fn a_bad_value_fails_and_the_message_names_its_key() {
         let message = render(&["--set", values]).failed();
         assert!(message.contains(key), "{values}: {message}");
     }
+
+    for (rule, fault) in [
+        (json!({"field": "a", "rules": [{"requird": true}]}), "rules[0].requird is not a known key"),
+        (json!({"field": "a", "required": "yes"}), "required must be of type boolean"),
+        (json!({"field": "a", "mayOnly": "Grow"}), "mayOnly must be one of Set, Increase"),
+        (json!({"field": "a", "reference": {"kind": "Secret"}}), "reference.apiVersion is required"),
+    ] {
+        let spec = json!({"match": {"kinds": [{"apiVersion": "v1", "kind": "Pod"}]}, "rules": [rule]});
+        let message = render(&[&format!("--set-json=policies.shipped.pods={spec}")]).failed();
+        assert!(message.contains(&format!("policies.shipped.pods.rules[0].{fault}")), "{message}");
+    }
 }
 
 #[test]
