@@ -18,16 +18,28 @@ pub fn agrees_with(name: &str) {
     assert!(differences.is_empty(), "{} cases differ:\n{}", differences.len(), differences.join("\n"));
 }
 
-fn difference(case: &Value) -> Option<String> {
-    let list = |key: &str| case[key].as_array().cloned().unwrap_or_default();
-    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    let verdict = testing::judge(&Example {
+/// What a case gives to be judged.
+pub fn example_of(case: &Value) -> Example {
+    Example {
         object: case["object"].clone(),
         old: case.get("oldObject").cloned(),
-        with: list("cluster"),
+        with: items(&case["cluster"]),
         user: text(&case["user"]),
-        flags: list("flags").iter().map(text).collect(),
-    });
+        flags: items(&case["flags"]).iter().map(text).collect(),
+    }
+}
+
+fn items(list: &Value) -> Vec<Value> {
+    list.as_array().cloned().unwrap_or_default()
+}
+
+fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
+
+fn difference(case: &Value) -> Option<String> {
+    let list = |key: &str| items(&case[key]);
+    let verdict = testing::judge(&example_of(case));
     let violations = verdict.causes.iter().map(|cause| &cause.violation);
     let got: BTreeSet<_> =
         violations.map(|it| (it.field.to_string(), it.reason.as_str().to_owned())).collect();

@@ -6,7 +6,8 @@ use clap::Parser;
 
 use super::{ALL, Example, Options, Pack};
 use crate::engine::{
-    ActionOverride, Actions, Class, Engine, Facts, Finding, Inventory, Request, Rule, Settings, Verdict,
+    ActionOverride, Actions, Class, Engine, Facts, Finding, Inventory, Request, Rule, Settings, Validator,
+    Verdict,
 };
 use crate::json::Document;
 
@@ -21,11 +22,16 @@ struct Flags {
 
 /// The verdict of all packs on an example.
 pub fn judge(example: &Example) -> Verdict {
+    judge_with(example, Vec::new())
+}
+
+/// The verdict of all packs, and then of these policies.
+pub fn judge_with(example: &Example, policies: Vec<Arc<dyn Validator>>) -> Verdict {
     let document = |object: &serde_json::Value| Arc::new(Document::parse(object.to_string()).unwrap());
     let namespace =
         |object: &serde_json::Value| object["metadata"]["namespace"].as_str().unwrap_or("default").to_owned();
     let flags = Flags::try_parse_from(&example.flags).unwrap();
-    let validators = ALL.iter().map(|pack| pack.validator(&flags.options)).collect();
+    let validators = ALL.iter().map(|pack| pack.validator(&flags.options)).chain(policies).collect();
     let engine = Engine::new(validators, Settings { actions: Actions(flags.action), ..Settings::default() });
 
     let mut inventory = Inventory::new(true);
