@@ -55,6 +55,7 @@ rules:
     - ""
     resources:
     - namespaces
+    - replicationcontrollers
     verbs:
     - get
   - apiGroups:
@@ -65,6 +66,14 @@ rules:
     - get
     - list
     - watch
+  - apiGroups:
+    - apps
+    resources:
+    - deployments
+    - replicasets
+    - statefulsets
+    verbs:
+    - get
   # FieldPolicies, and their Ready condition.
   - apiGroups:
     - fieldgate.dev
