@@ -12,7 +12,7 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
 #[allow(dead_code, unused_imports)]
-#[path = "../tests/e2e/harness/mod.rs"]
+#[path = "../../tests/e2e/harness/mod.rs"]
 mod harness;
 
 use std::time::Instant;
@@ -39,8 +39,8 @@ fn main() {
     let plane = ControlPlane::start();
     plane.create_namespace("no-check");
     plane.create_namespace("admission-policy");
-    plane.apply(include_str!("../tests/e2e/fixtures/baseline-admission-policy.yaml")).ok();
-    let policy = repository("tests/e2e/fixtures/baseline-policy.yaml");
+    plane.apply(include_str!("admission-policy.yaml")).ok();
+    let policy = repository("benches/load/baseline.yaml");
     let mut webhook = Webhook::new(&plane, "fieldgate").args(&["--policy", policy.to_str().unwrap()]);
     webhook.start(&["deployments.apps"]);
 
@@ -67,7 +67,7 @@ fn main() {
 
 /// The Deployment of the other benchmarks, without what the API server added to its metadata.
 fn deployment() -> Value {
-    let mut review: Value = serde_json::from_str(include_str!("reviews/deployment-create.json")).unwrap();
+    let mut review: Value = serde_json::from_str(include_str!("../reviews/deployment-create.json")).unwrap();
     let mut object = review["request"]["object"].take();
     let metadata = object["metadata"].as_object_mut().unwrap();
     metadata.retain(|key, _| ["name", "labels", "annotations"].contains(&key.as_str()));
