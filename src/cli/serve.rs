@@ -158,7 +158,9 @@ fn start_logging(
     format: Option<LogFormat>,
     filter: &str,
 ) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
-    let filter = EnvFilter::try_new(filter).map_err(|error| format!("--log-level: {error}"))?;
+    // The client logs every failed call, which in an outage is one for each write. We log each fault once.
+    let filter = EnvFilter::try_new(format!("kube_client=off,{filter}"))
+        .map_err(|error| format!("--log-level: {error}"))?;
     let is_terminal = io::stderr().is_terminal();
     let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr).with_target(false);
     match format.unwrap_or(if is_terminal { LogFormat::Text } else { LogFormat::Json }) {
