@@ -13,6 +13,8 @@ mod report;
 mod request;
 mod rule;
 mod scale;
+#[cfg(test)]
+mod tests;
 mod validator;
 mod verdict;
 

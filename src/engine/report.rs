@@ -11,6 +11,9 @@ use crate::json::Nulls;
 /// Past this many findings, only the first of each rule is kept, and the rest are counted.
 const MAX_FINDINGS: usize = 10_000;
 
+/// The same past this much text: the path of every finding under a huge map key holds that key.
+const MAX_TEXT_BYTES: usize = 8 << 20;
+
 /// The findings of one validator on one object.
 ///
 /// Each method takes the rule and the field. It shows the field's value where Kubernetes would, and returns
@@ -21,6 +24,7 @@ pub struct Report {
     pub(super) omitted: usize,
     /// How many violations there have been that may deny, kept or not.
     faults: usize,
+    text_bytes: usize,
     rules_past_limit: HashSet<Cow<'static, str>>,
     /// Stands in for an omitted finding while its rule refines it.
     discarded: Option<Finding>,
@@ -43,9 +47,13 @@ impl Report {
         self.findings.into_iter().map(|finding| finding.violation).collect()
     }
 
-    /// Whether further findings are only counted, but for the first of each rule.
-    pub fn is_full(&self) -> bool {
-        self.findings.len() >= MAX_FINDINGS
+    /// Whether another finding of this rule would be kept, and not just counted.
+    pub fn keeps(&self, rule: &RuleRef) -> bool {
+        !self.is_full() || !self.rules_past_limit.contains(&rule.id)
+    }
+
+    fn is_full(&self) -> bool {
+        self.findings.len() >= MAX_FINDINGS || self.text_bytes >= MAX_TEXT_BYTES
     }
 
     /// Takes in one of a few violations that were put together elsewhere.
@@ -173,6 +181,8 @@ impl Report {
         }
 
         let (field, value) = (at.place().path(), at.place().value());
+        self.text_bytes +=
+            detail.len() + field.segments().iter().filter_map(Segment::name).map(str::len).sum::<usize>();
         let is_sensitive = is_password(&field) || self.is_about_secret && holds_secret_data(&field);
         let shown =
             value.filter(|_| reason != Reason::TypeInvalid && !is_sensitive).and_then(|value| value.shown());

@@ -44,6 +44,11 @@ impl fmt::Display for Quoted<'_> {
     }
 }
 
+/// Text that was written as a block, with each run of white space made one space.
+pub fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 fn write_escaped(f: &mut fmt::Formatter<'_>, c: char) -> fmt::Result {
     match c {
         ' '..='~' => f.write_char(c),

@@ -8,6 +8,9 @@ use crate::engine::reader::{Located, Place};
 use crate::field::Segment;
 use crate::json::{Nulls, Type, Value};
 
+/// Each violation in an item is identified by the item's name, so a longer one would multiply the work.
+pub const MAX_NAME_BYTES: usize = 4096;
+
 /// What the old object has at a spot.
 #[derive(Clone, Copy)]
 pub enum Old<'a> {
@@ -86,8 +89,10 @@ impl<'a> Spot<'a> {
         let upwards = std::iter::successors(Some(self), |spot| spot.parent);
         let identify = |(segment, spot): (&Segment, &Self)| match spot.label {
             Label::Position => Some(segment.clone()),
-            Label::Name(name) => Some(Segment::Key(name.canonical(Nulls::Absent))),
-            Label::Nameless => None,
+            Label::Name(name) if name.raw().len() <= MAX_NAME_BYTES => {
+                Some(Segment::Key(name.canonical(Nulls::Absent)))
+            }
+            Label::Name(_) | Label::Nameless => None,
         };
         self.place.path().segments().iter().rev().zip(upwards).map(identify).collect()
     }

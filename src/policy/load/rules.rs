@@ -5,12 +5,15 @@ use crate::engine::builtin::POLICY_VALID;
 use crate::engine::reader::Place;
 use crate::engine::{Action, Class, RuleRef};
 use crate::field::names;
+use crate::field::text::on_one_line;
 use crate::json::{Type, Value};
 use crate::policy::MAX_RULE_NESTING;
 use crate::policy::expression::{Expression, Variable};
 use crate::policy::path::Step;
 use crate::policy::rule::{Change, Needs, Rule};
 use crate::policy::scalar::Notation;
+
+const MAX_MESSAGE_BYTES: usize = 1024;
 
 /// The keys of a rule that check nothing.
 const NO_CHECKS: [&str; 6] = ["name", "field", "fields", "when", "message", "action"];
@@ -94,7 +97,7 @@ impl Loader<'_> {
             is_required: is_true(&at.field("required")),
             checks,
             allowed_changes: self.allowed_changes(at, notation),
-            message: text(&at.field("message")).map(|message| message.trim().to_owned()),
+            message: self.message(&at.field("message")),
             nested: self.rule_list(&at.field("rules"), &own),
             object_reads: Vec::new(),
             needs: Needs::default(),
@@ -144,6 +147,14 @@ impl Loader<'_> {
             }
         }
         (fields, paths)
+    }
+
+    fn message(&mut self, at: &Place<'_>) -> Option<String> {
+        let message = text(at)?;
+        if message.len() > MAX_MESSAGE_BYTES {
+            self.report.too_long(&POLICY_VALID, at, MAX_MESSAGE_BYTES);
+        }
+        Some(on_one_line(message))
     }
 
     fn allowed_changes(&mut self, rule: &Place<'_>, notation: Option<Notation>) -> Vec<Change> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Run, Source};
 use crate::engine::{Fact, Index, Kind, Scope, Unknown};
 use crate::field::Reason;
-use crate::field::text::Quoted;
+use crate::field::text::{Quoted, on_one_line};
 use crate::json::{Nulls, Value};
 use crate::policy::expression::{Expression, Variable};
 use crate::policy::path::{self, Step};
@@ -130,8 +130,7 @@ impl<'a> Run<'a, '_> {
         match self.evaluator.holds(expression, Some(it.value), old) {
             Ok(true) => {}
             Ok(false) => {
-                let on_one_line = expression.source().split_whitespace().collect::<Vec<_>>().join(" ");
-                self.fail(it, Reason::Invalid, &format!("must satisfy {on_one_line}"));
+                self.fail(it, Reason::Invalid, &format!("must satisfy {}", on_one_line(expression.source())));
             }
             Err(error) => {
                 let error = format!("the expression could not be evaluated: {error}");

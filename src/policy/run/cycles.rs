@@ -11,12 +11,15 @@ use crate::field::Reason;
 use crate::field::text::Printable;
 use crate::policy::path::Step;
 use crate::policy::rule::Graph;
-use crate::policy::walk::{Misshapen, Spot};
+use crate::policy::walk::{MAX_NAME_BYTES, Misshapen, Spot};
 
 /// Finding a cycle searches the whole graph, so only as many are spelled out as an answer shows.
 const MAX_SPELLED_CYCLES: usize = 100;
 const MAX_SPELLED_NAMES: usize = 16;
 const MAX_NAME_CHARS: usize = 63;
+
+type Edge = (NodeIndex, NodeIndex);
+type EdgeVisitor<'v> = dyn FnMut(&mut Names, &Spot<'_>, Result<Edge, Misshapen>) + 'v;
 
 /// The names in a list, and which refers to which.
 #[derive(Default)]
@@ -31,6 +34,26 @@ impl Names {
         known.unwrap_or_else(|| {
             *self.nodes.entry(name.to_owned()).or_insert(self.graph.add_node(name.to_owned()))
         })
+    }
+
+    /// Calls `visitor` with every edge in `list`, and with every value of the wrong type.
+    fn each_edge(&mut self, list: &Spot<'_>, graph: &Graph, visitor: &mut EdgeVisitor<'_>) {
+        list.unpaired().visit(&[Step::Items], &mut |item, reached| {
+            if let Err(misshapen) = reached {
+                return visitor(self, item, Err(misshapen));
+            }
+            let mut own = None;
+            item.values(&graph.key, |name| own = name.as_str().map(|name| self.node(name)));
+            item.visit(&graph.edges, &mut |spot, reached| {
+                let edge = match (reached, spot.value().map(|it| it.as_str()), own) {
+                    (Err(misshapen), ..) => Err(misshapen),
+                    (Ok(()), Some(None), _) => Err(Misshapen("a string")),
+                    (Ok(()), Some(Some(other)), Some(own)) => Ok((own, self.node(other))),
+                    (Ok(()), ..) => return,
+                };
+                visitor(self, spot, edge);
+            });
+        });
     }
 
     /// For each node, a number that it shares with exactly those that it is on a cycle with.
@@ -57,52 +80,29 @@ impl Names {
 impl<'a> Run<'a, '_> {
     pub(super) fn has_no_cycle(&mut self, it: &Subject<'a, '_>, graph: &Graph) {
         let mut names = Names::default();
-        each_edge(it.spot, graph, &mut |spot, edge| match edge {
-            Ok((from, to)) => {
-                let (from, to) = (names.node(from), names.node(to));
-                names.graph.add_edge(from, to, ());
-            }
+        names.each_edge(it.spot, graph, &mut |names, spot, edge| match edge {
+            Ok((from, to)) => _ = names.graph.add_edge(from, to, ()),
             Err(Misshapen(expected)) => self.wrong_type(it.rule, spot, expected),
         });
 
-        let (components, list) = (names.components(), it.spot.identity());
-        let mut spelled = 0;
-        each_edge(it.spot, graph, &mut |spot, edge| {
-            let Ok(ends @ (from, to)) = edge else { return };
-            let (from, to) = (names.node(from), names.node(to));
-            if components[from.index()] != components[to.index()] {
+        let (components, mut spelled) = (names.components(), 0);
+        names.each_edge(it.spot, graph, &mut |names, spot, edge| {
+            let is_on_cycle = |(from, to): &Edge| components[from.index()] == components[to.index()];
+            let Some((from, to)) = edge.ok().filter(is_on_cycle) else { return };
+            let is_kept = self.report.keeps(&it.rule.id);
+            let finding = self.violation(it.rule, it.source, Reason::Invalid, spot, "lies on a cycle");
+            if !is_kept {
                 return;
             }
-            let finding = self.violation(it.rule, it.source, Reason::Invalid, spot, "lies on a cycle");
             // An edge is the same wherever its item has moved.
-            finding.identified_by((it.source, &list, ends));
+            let ends = [from, to].map(|end| &names.graph[end]);
+            if ends.iter().all(|name| name.len() <= MAX_NAME_BYTES) {
+                finding.identified_by((it.source, it.spot.identity(), ends));
+            }
             if it.rule.message.is_none() && !finding.is_sensitive && spelled < MAX_SPELLED_CYCLES {
                 finding.violation.detail += &format!(": {}", names.spell(from, to));
                 spelled += 1;
             }
         });
     }
-}
-
-type EdgeVisitor<'v> = dyn FnMut(&Spot<'_>, Result<(&str, &str), Misshapen>) + 'v;
-
-/// Calls `visitor` with the two names of every edge, and with every value of the wrong type.
-fn each_edge(list: &Spot<'_>, graph: &Graph, visitor: &mut EdgeVisitor<'_>) {
-    list.unpaired().visit(&[Step::Items], &mut |item, reached| {
-        if let Err(misshapen) = reached {
-            return visitor(item, Err(misshapen));
-        }
-        let mut key = None;
-        item.values(&graph.key, |name| key = name.as_str().map(str::to_owned));
-        item.visit(&graph.edges, &mut |edge, reached| match (
-            reached,
-            edge.value().map(|it| it.as_str()),
-            &key,
-        ) {
-            (Err(misshapen), ..) => visitor(edge, Err(misshapen)),
-            (Ok(()), Some(None), _) => visitor(edge, Err(Misshapen("a string"))),
-            (Ok(()), Some(Some(to)), Some(from)) => visitor(edge, Ok((from, to))),
-            (Ok(()), ..) => {}
-        });
-    });
 }

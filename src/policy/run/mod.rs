@@ -155,7 +155,7 @@ impl<'a, 'r> Run<'a, 'r> {
 
     #[cold]
     fn wrong_type(&mut self, rule: &'a Rule, spot: &Spot<'_>, expected: &str) {
-        if self.report.is_full() || self.wrong_types.insert((&rule.id.id, spot.place().path())) {
+        if !self.report.keeps(&rule.id) || self.wrong_types.insert((&rule.id.id, spot.place().path())) {
             let found = spot.value().map_or(Type::Null, Value::json_type).phrase();
             self.violation(
                 rule,
@@ -201,6 +201,7 @@ impl<'a, 'r> Run<'a, 'r> {
         let may_be_old = self.request.operation == Operation::Update
             && !matches!(source, Source::Change)
             && rule.id.class == Class::State
+            && self.report.keeps(&rule.id)
             && !self.changes_what_is_read(rule);
         let identity = may_be_old.then(|| spot.identity()).flatten().map(|path| {
             let value = spot.value().filter(|_| !matches!(source, Source::Required));
