@@ -22,8 +22,8 @@ use self::model::{Remainder, Spec};
 pub use self::plan::{Forecast, NodeLoad, Placement, Plan};
 use self::scheduler::Configuration;
 use super::{NativeFormat, Options, Pack, Resource};
-use crate::engine::reader::{Arena, Dialect, Located, Place, Reader, Section};
-use crate::engine::{Action, Class, Facts, Finding, Kind, Ratchet, Report, Request, Rule, RuleRef};
+use crate::engine::reader::{Arena, Dialect, Place, Reader, Section};
+use crate::engine::{Action, Class, Facts, Kind, Ratchet, Report, Request, Rule, RuleRef};
 use crate::json::Value;
 
 const KIND: Kind<'static> = Kind::new("pacemaker.fieldgate.dev", "v1alpha1", "PacemakerCluster");
@@ -76,24 +76,18 @@ fn up_to_dry_run<'a>(
     report: &mut Report,
 ) -> Option<(Configuration<'a>, Weight)> {
     let root = &*arena.alloc(Place::root(object));
-    let mut reader = Reader::new(arena, DIALECT, report);
-    let spec: Section<'a, Spec<'a>> = reader.read_at(root.field("spec"));
-    let remainder: Option<Section<'a, Remainder<'a>>> =
-        (Kind::of(object) == CIB).then(|| reader.read_at(root.field("cib")));
-
-    let weight = remainder.map_or(Weight::Full, |remainder| cib::check(&remainder, &spec.place, report));
-    shape::check(&spec, remainder.as_deref(), report);
-    if has_cause(report) {
-        return None;
-    }
-    let configuration = resolve::configuration(&spec);
-    structure::check(&configuration, weight, report);
+    let ((spec, weight), is_well_formed) = report.gate(|report| {
+        let mut reader = Reader::new(arena, DIALECT, report);
+        let spec: Section<'a, Spec<'a>> = reader.read_at(root.field("spec"));
+        let remainder: Option<Section<'a, Remainder<'a>>> =
+            (Kind::of(object) == CIB).then(|| reader.read_at(root.field("cib")));
+        shape::check(&spec, remainder.as_deref(), report);
+        (spec, remainder.map_or(Weight::Full, |remainder| cib::check(&remainder, &spec.place, report)))
+    });
+    let configuration = is_well_formed.then(|| resolve::configuration(&spec))?;
+    let ((), is_sound) = report.gate(|report| structure::check(&configuration, weight, report));
     advice::check(&spec, &configuration, report);
-    (!has_cause(report)).then_some((configuration, weight))
-}
-
-fn has_cause(report: &Report) -> bool {
-    report.findings().iter().any(|finding| finding.rule.class != Class::Advice)
+    is_sound.then_some((configuration, weight))
 }
 
 /// How much the findings after stage 1 count.
@@ -105,26 +99,10 @@ enum Weight {
 }
 
 impl Weight {
-    fn is_doubtful(self) -> bool {
-        self == Self::Doubtful
-    }
-
     fn of(self, rule: &'static Rule) -> RuleRef {
         match self {
             Self::Full => rule.into(),
             Self::Doubtful => RuleRef { class: Class::Advice, action: Action::Warn, ..rule.into() },
         }
-    }
-
-    /// Reports an invalid value, after which the dry run would be pointless.
-    fn gate<'r>(
-        self,
-        rule: &'static Rule,
-        at: &impl Located,
-        detail: String,
-        report: &'r mut Report,
-    ) -> &'r mut Finding {
-        let finding = report.invalid(self.of(rule), at, detail);
-        if self.is_doubtful() { finding } else { finding.gates_later_rules() }
     }
 }

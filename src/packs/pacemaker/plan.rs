@@ -2,7 +2,7 @@
 
 use super::explain::why_stopped;
 use super::scheduler::{Amounts, Node, NodeSet, Schedule, Strategy};
-use super::{CIB, KIND, outcome, up_to_dry_run};
+use super::{CIB, KIND, Weight, outcome, up_to_dry_run};
 use crate::engine::reader::{Arena, Place};
 use crate::engine::{Finding, Kind, Report};
 use crate::field::text::Quoted;
@@ -90,7 +90,7 @@ impl Forecast {
                 outcome::check(&schedule, weight, &mut report);
                 plan = Plan::of(&schedule);
             }
-            is_partial = weight.is_doubtful();
+            is_partial = weight == Weight::Doubtful;
         }
         Ok(Self { plan, is_partial, findings: report.findings().to_vec() })
     }

@@ -1,6 +1,6 @@
 //! From a spec that has passed stage 1 to the scheduler's configuration: defaults applied, and names looked up.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::model::{
@@ -31,7 +31,8 @@ pub fn configuration<'a>(spec: &Spec<'a>) -> Configuration<'a> {
             orders: Vec::new(),
         },
         measures: HashMap::new(),
-        attributes: HashMap::new(),
+        nodes: Vec::new(),
+        partitions: HashMap::new(),
         resources: HashMap::new(),
     };
     resolver.add_nodes(&spec.nodes);
@@ -49,7 +50,7 @@ pub fn configuration<'a>(spec: &Spec<'a>) -> Configuration<'a> {
 
 fn written<'a, M: Copy, T>(
     list: &List<'a, M>,
-    resolve: impl Fn(M) -> Option<(Text<'a>, T)>,
+    mut resolve: impl FnMut(M) -> Option<(Text<'a>, T)>,
 ) -> Vec<Written<'a, T>> {
     let constraint = |field: &Field<'a, M>| {
         let (id, terms) = resolve(field.get()?)?;
@@ -64,14 +65,6 @@ fn text<'a>(field: &Text<'a>) -> &'a str {
 
 fn score(field: &Field<'_, ScoreLiteral<'_>>) -> Option<Score> {
     field.get()?.score()
-}
-
-/// The nodes that have one attribute.
-#[derive(Default)]
-struct Holders {
-    all: NodeSet,
-    /// By its value in lower case.
-    by_value: BTreeMap<String, NodeSet>,
 }
 
 /// The settings that a member takes from its group.
@@ -95,7 +88,10 @@ impl Inherited {
 struct Resolver<'a> {
     configuration: Configuration<'a>,
     measures: HashMap<&'a str, Measure>,
-    attributes: HashMap<&'a str, Holders>,
+    /// In name order.
+    nodes: Vec<&'a model::Node<'a>>,
+    /// By node attribute.
+    partitions: HashMap<&'a str, Rc<Partition<'a>>>,
     /// Those that a constraint may name.
     resources: HashMap<&'a str, ResourceId>,
 }
@@ -105,19 +101,30 @@ impl<'a> Resolver<'a> {
         let mut nodes: Vec<_> = nodes.values().enumerate().collect();
         nodes.sort_by_key(|(_, node)| text(&node.name));
         for (id, (position, node)) in nodes.into_iter().enumerate() {
-            let (name, only, capacity) =
-                (text(&node.name), NodeSet::only(id), self.amounts(&node.utilization));
-            self.configuration.nodes.push(Node { name, position, capacity });
+            let capacity = self.amounts(&node.utilization);
+            self.configuration.nodes.push(Node { name: text(&node.name), position, capacity });
+            self.nodes.push(node);
             if node.standby.get() != Some(true) {
-                self.configuration.active |= only;
-            }
-            let attributes = node.attributes.entries().iter().map(|entry| (entry.place.key(), text(entry)));
-            for (key, value) in attributes.filter(|&(key, _)| key != NODE_NAME).chain([(NODE_NAME, name)]) {
-                let holders = self.attributes.entry(key).or_default();
-                holders.all |= only;
-                *holders.by_value.entry(value.to_ascii_lowercase()).or_default() |= only;
+                self.configuration.active |= NodeSet::only(id);
             }
         }
+    }
+
+    /// The value of an attribute on each node.
+    fn values_of(&self, attribute: &'a str) -> impl Iterator<Item = Option<&'a str>> {
+        let value = move |node: &&'a model::Node<'a>| match attribute {
+            NODE_NAME => node.name.get(),
+            _ => node.attributes.entry(attribute).get(),
+        };
+        self.nodes.iter().map(value)
+    }
+
+    /// The nodes on which an attribute has this value in any case, or is missing as it is.
+    fn nodes_with(&self, attribute: &'a str, wanted: Option<&str>) -> NodeSet {
+        NodeSet::from_flags(self.values_of(attribute).map(|value| match (value, wanted) {
+            (Some(value), Some(wanted)) => value.eq_ignore_ascii_case(wanted),
+            _ => value == wanted,
+        }))
     }
 
     fn amounts(&mut self, utilization: &Map<'a, Integer>) -> Amounts {
@@ -207,36 +214,36 @@ impl<'a> Resolver<'a> {
     }
 
     fn satisfying(&self, expression: &Expression<'a>, all: NodeSet) -> NodeSet {
-        let holders = self.attributes.get(text(&expression.attribute));
-        let defined = holders.map(|holders| holders.all).unwrap_or_default();
-        let value = text(&expression.value).to_ascii_lowercase();
-        let equal = holders.and_then(|holders| holders.by_value.get(&value).copied()).unwrap_or_default();
+        let (attribute, value) = (text(&expression.attribute), Some(text(&expression.value)));
         match text(&expression.operator) {
-            "Eq" => equal,
-            "Ne" => all - equal,
-            "Defined" => defined,
-            _ => all - defined,
+            "Eq" => self.nodes_with(attribute, value),
+            "Ne" => all - self.nodes_with(attribute, value),
+            "Defined" => all - self.nodes_with(attribute, None),
+            _ => self.nodes_with(attribute, None),
         }
     }
 
-    fn colocation(&self, colocation: &model::Colocation<'a>) -> Option<Colocation<'a>> {
-        let all = self.configuration.all_nodes();
-        let partition = match colocation.node_attribute.non_empty().filter(|&name| name != NODE_NAME) {
-            None => Partition::by_name(all),
-            Some(name) => {
-                let holders = self.attributes.get(name);
-                // Two nodes that both lack the attribute match.
-                let lacking = all - holders.map(|holders| holders.all).unwrap_or_default();
-                let classes = holders.into_iter().flat_map(|holders| holders.by_value.values().copied());
-                Partition { attribute: Some(name), classes: classes.chain([lacking]).collect() }
-            }
-        };
+    fn colocation(&mut self, colocation: &model::Colocation<'a>) -> Option<Colocation<'a>> {
         Some(Colocation {
             dependent: self.resource(&colocation.resource)?,
             primary: self.resource(&colocation.with)?,
             score: score(&colocation.score)?,
-            partition: Rc::new(partition),
+            partition: self.partition(colocation.node_attribute.non_empty().unwrap_or(NODE_NAME)),
         })
+    }
+
+    fn partition(&mut self, attribute: &'a str) -> Rc<Partition<'a>> {
+        if let Some(known) = self.partitions.get(attribute) {
+            return known.clone();
+        }
+        let mut classes: Vec<NodeSet> = Vec::new();
+        for (node, value) in self.values_of(attribute).enumerate() {
+            if !classes.iter().any(|class| class.contains(node)) {
+                classes.push(self.nodes_with(attribute, value));
+            }
+        }
+        let partition = Partition { attribute: (attribute != NODE_NAME).then_some(attribute), classes };
+        self.partitions.entry(attribute).or_insert(Rc::new(partition)).clone()
     }
 
     fn order(&self, order: &model::Order<'a>) -> Option<Order> {

@@ -47,7 +47,11 @@ pub fn check(configuration: &Configuration<'_>, weight: Weight, report: &mut Rep
                 let id = Quoted(colocation.id);
                 let detail =
                     format!("is not colocated, so colocation {id} must name a member or have a finite score");
-                weight.gate(&COLOCATION_NON_COLOCATED_GROUP, &colocation.place.field(field), detail, report);
+                report.invalid(
+                    weight.of(&COLOCATION_NON_COLOCATED_GROUP),
+                    &colocation.place.field(field),
+                    detail,
+                );
             }
         }
     }
@@ -55,17 +59,17 @@ pub fn check(configuration: &Configuration<'_>, weight: Weight, report: &mut Rep
     for order in &configuration.orders {
         let (id, then) = (Quoted(order.id), order.place.field("then"));
         if order.first == order.then {
-            weight.gate(&ORDER_SELF, &then, format!("must differ from first in order {id}"), report);
+            report.invalid(weight.of(&ORDER_SELF), &then, format!("must differ from first in order {id}"));
         } else if order.is_symmetrical && tree[order.then].parent == Some(order.first) {
             let group = name(&tree[order.first]);
             let detail = format!("is a member of {group}, which order {id} would keep from ever stopping");
-            weight.gate(&ORDER_OWN_MEMBER, &then, detail, report);
+            report.invalid(weight.of(&ORDER_OWN_MEMBER), &then, detail);
         }
     }
 
     let graph = Graph::of_starts(tree, configuration.mandatory_orders());
     for (order, cycle) in cycles(&graph, tree, configuration.mandatory_orders()) {
         let detail = format!("must not be part of a cycle, as nothing on one can start{cycle}");
-        weight.gate(&ORDER_CYCLE, &order.place, detail, report).showing(order.id);
+        report.invalid(weight.of(&ORDER_CYCLE), &order.place, detail).showing(order.id);
     }
 }

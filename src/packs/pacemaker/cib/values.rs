@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::num::IntErrorKind;
 
 use serde_json::Value;
 
@@ -54,15 +55,11 @@ impl<'x> Setting<'x> {
 
     /// An integer of any size, as the nearest that fits.
     pub fn as_integer(self) -> Option<i64> {
-        use std::num::IntErrorKind::{NegOverflow, PosOverflow};
-        self.text.trim().parse().map_or_else(
-            |error: std::num::ParseIntError| match error.kind() {
-                PosOverflow => Some(i64::MAX),
-                NegOverflow => Some(i64::MIN),
-                _ => None,
-            },
-            Some,
-        )
+        match self.text.trim().parse::<i64>() {
+            Err(error) if *error.kind() == IntErrorKind::PosOverflow => Some(i64::MAX),
+            Err(error) if *error.kind() == IntErrorKind::NegOverflow => Some(i64::MIN),
+            parsed => parsed.ok(),
+        }
     }
 
     pub fn as_score(self) -> Option<Score> {

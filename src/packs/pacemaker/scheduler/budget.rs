@@ -59,3 +59,15 @@ impl Default for Budget {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_budget_can_be_spent_to_the_last_step_and_no_further() {
+        let budget = Budget::default();
+        assert_eq!(budget.steps.spend(MAX_STEPS), Ok(()));
+        assert_eq!(budget.steps.spend(1), Err(Limit::Steps));
+    }
+}

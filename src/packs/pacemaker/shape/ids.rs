@@ -7,8 +7,13 @@ use super::{Faults, is_name};
 use crate::engine::reader::{Field, List};
 use crate::engine::rules;
 use crate::field::Reason;
+use crate::field::names::did_you_mean;
 use crate::field::text::Quoted;
 use crate::packs::pacemaker::model::{Spec, Text};
+
+/// Looking for a near miss goes through every id, so only the first few short names get one.
+const MAX_SUGGESTIONS: usize = 10;
+const MAX_MISSPELLED_BYTES: usize = 64;
 
 rules! {
     ID_FORMAT = "pacemaker/id-format" {
@@ -52,11 +57,13 @@ struct Namespace<'a, 'f, 'r> {
     holders: HashMap<&'a str, (Holder<'a>, &'a Text<'a>)>,
     /// Whether every resource's id could be read. If not, any reference may be to the one that could not.
     is_complete: bool,
+    suggestions_left: usize,
     faults: &'f mut Faults<'r>,
 }
 
 pub(super) fn check<'a>(spec: &Spec<'a>, left_out: &'a [Text<'a>], faults: &mut Faults<'_>) {
-    let mut ids = Namespace { holders: HashMap::new(), is_complete: true, faults };
+    let mut ids =
+        Namespace { holders: HashMap::new(), is_complete: true, suggestions_left: MAX_SUGGESTIONS, faults };
     for item in ids.readable_items(&spec.resources) {
         let clone = item.clone.get();
         ids.is_complete &= !item.clone.is_unreadable();
@@ -113,11 +120,22 @@ impl<'a> Namespace<'a, '_, '_> {
                     self.faults.add(&REFERENCE_INSIDE_CLONE, Reason::Invalid, field, detail);
                 }
                 None | Some(Holder::Other) if self.is_complete => {
-                    let detail = format!("constraint {constraint} must name a resource, member or clone");
+                    let hint = self.suggestion(name);
+                    let detail =
+                        format!("constraint {constraint} must name a resource, member or clone{hint}");
                     self.faults.add(&REFERENCE_NOT_FOUND, Reason::NotFound, field, detail);
                 }
                 _ => {}
             }
         }
+    }
+
+    fn suggestion(&mut self, name: &str) -> String {
+        if self.suggestions_left == 0 || name.len() > MAX_MISSPELLED_BYTES {
+            return String::new();
+        }
+        self.suggestions_left -= 1;
+        let resources = self.holders.iter().filter(|(_, (holder, _))| matches!(holder, Holder::Resource));
+        did_you_mean(name, resources.map(|(&id, _)| id))
     }
 }

@@ -92,7 +92,7 @@ struct Faults<'r> {
 impl Faults<'_> {
     fn add(&mut self, rule: &'static Rule, reason: Reason, at: &impl Located, detail: impl Into<String>) {
         if !self.is_cib || RULES_FOR_A_CIB.iter().any(|applies| applies.id == rule.id) {
-            self.report.add(rule, reason, at, detail).gates_later_rules();
+            self.report.add(rule, reason, at, detail);
         }
     }
 
@@ -116,7 +116,7 @@ impl Faults<'_> {
 
     fn at_most<T: Copy>(&mut self, list: &List<'_, T>, max: usize) {
         if list.items().len() > max {
-            self.report.too_many(&TOO_MANY, list, list.items().len(), max).gates_later_rules();
+            self.report.too_many(&TOO_MANY, list, list.items().len(), max);
         }
     }
 

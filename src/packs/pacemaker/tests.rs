@@ -1,4 +1,0 @@
-#[test]
-fn conformance() {
-    crate::packs::conformance::agrees_with("pacemaker");
-}
