@@ -57,6 +57,7 @@ macro_rules! rules {
     ($($name:ident = $id:literal { $($field:ident: $value:expr),+ $(,)? })+) => {
         $(
             #[doc = $id]
+            #[allow(clippy::needless_update, reason = "a rule may name every field")]
             pub static $name: $crate::engine::Rule =
                 $crate::engine::Rule { id: $id, $($field: $value,)+ ..$crate::engine::Rule::DEFAULT };
         )+

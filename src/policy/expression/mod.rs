@@ -125,6 +125,12 @@ impl Expression {
                 format!("no such key: {key}")
             }
             ExecutionError::NoSuchKey(_) => "no such key".to_owned(),
+            ExecutionError::NoSuchOverload(overload) if overload.function() == "_._" => {
+                format!(
+                    "a value of type {} has no fields",
+                    overload.argument_types().first().map_or("", |it| it)
+                )
+            }
             ExecutionError::NoSuchOverload(overload) => format!(
                 "{} does not apply to ({})",
                 overload.function().trim_matches(['_', '@']),
@@ -154,7 +160,9 @@ fn describe_syntax(errors: &[cel::ParseError]) -> String {
     if errors.iter().any(is_about_depth) {
         return too_deep();
     }
-    errors.first().map_or_else(String::new, |error| {
+    // The parser's complaints of its own unfinished nodes only follow from another error.
+    let cause = errors.iter().find(|error| !error.msg.contains("Context`")).or(errors.first());
+    cause.map_or_else(String::new, |error| {
         // What follows is a list of the grammar's token names.
         let message = error.msg.split(" expecting {").next().unwrap_or_default();
         let message = message.trim_start_matches("Syntax error: ");
@@ -252,7 +260,7 @@ fn of_request<'a>(variable: Variable, request: &Request<'a>) -> Boxed<'a> {
                 map(vec![
                     ("username", text(request.user.name)),
                     of_user("uid", text("")),
-                    of_user("groups", Box::new(CelList::default())),
+                    of_user("groups", Box::<CelList<'a>>::default()),
                     of_user("extra", map(Vec::new())),
                 ]),
             ),

@@ -143,6 +143,8 @@ fn honest_work_on_a_large_object_is_within_the_budget() {
     let source = "self.names.distinct().size() == self.map.size() && self.names.all(n, self.map[n] == 1) \
         && self.names.filter(n, n.matches('^name-[0-9]+$')).size() == 10000";
     assert_eq!(evaluate(source, &json!({"names": names, "map": map})), Ok(true));
+    let pairs = "self.all(a, self.exists(b, a == b))";
+    assert_eq!(evaluate(pairs, &json!(names[..300])), Ok(true));
 }
 
 #[test]

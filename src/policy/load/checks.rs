@@ -89,7 +89,7 @@ impl Loader<'_> {
             value.shown().unwrap_or_else(compact).to_string()
         };
         let mut listed: Vec<String> = values.clone().take(MAX_LISTED).map(show).collect();
-        listed.extend(values.skip(MAX_LISTED).next().map(|_| "...".to_owned()));
+        listed.extend(values.clone().nth(MAX_LISTED).map(|_| "...".to_owned()));
         choices.detail = format!("supported values: {}", listed.join(", "));
         Some(Check::OneOf(choices))
     }

@@ -75,7 +75,7 @@ impl Loader<'_> {
             let operator = term.value().map_or("", |term| term.text_at(&["operator"]));
             match (operator, listed.items().next()) {
                 ("In" | "NotIn", None) => {
-                    drop(self.report.required(&POLICY_VALID, &listed, "for In and NotIn"))
+                    self.report.required(&POLICY_VALID, &listed, "for In and NotIn");
                 }
                 ("Exists" | "DoesNotExist", Some(_)) => {
                     self.report.forbidden(

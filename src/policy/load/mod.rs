@@ -125,7 +125,7 @@ impl Loader<'_> {
         let is_taken = |name| name == "fieldgate" || crate::packs::ALL.iter().any(|pack| pack.name == name);
         match text(at) {
             None => {
-                drop(self.report.required(&POLICY_VALID, at, "the name is the first part of each rule's id"))
+                self.report.required(&POLICY_VALID, at, "the name is the first part of each rule's id");
             }
             Some(name) if !names::is_dns1123_subdomain(name) => {
                 let detail =

@@ -128,9 +128,11 @@ impl Loader<'_> {
     fn fields(&mut self, rule: &Place<'_>, parents: &[Vec<Step>]) -> (Vec<Vec<Step>>, Vec<Vec<Step>>) {
         let (one, several) = (rule.field("field"), rule.field("fields"));
         match (one.value(), several.value()) {
-            (None, None) => drop(self.report.required(&POLICY_VALID, &one, "a rule needs field or fields")),
+            (None, None) => {
+                self.report.required(&POLICY_VALID, &one, "a rule needs field or fields");
+            }
             (Some(_), Some(_)) => {
-                drop(self.report.forbidden(&POLICY_VALID, &several, "may not be set beside field"))
+                self.report.forbidden(&POLICY_VALID, &several, "may not be set beside field");
             }
             _ => self.refuse_empty_list(&several),
         }
