@@ -6,7 +6,7 @@ use k8s_openapi::api::core::v1::Secret;
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
 use rcgen::{
     BasicConstraints, CertificateParams, DistinguishedName, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer,
-    KeyPair, KeyUsagePurpose,
+    KeyPair, KeyUsagePurpose, PKCS_ECDSA_P256_SHA256, SignatureAlgorithm,
 };
 use time::OffsetDateTime;
 
@@ -15,6 +15,9 @@ use super::trust::{self, Der};
 const CA_KEYS: [&str; 2] = ["ca.crt", "ca.key"];
 const LEAF_KEYS: [&str; 2] = ["tls.crt", "tls.key"];
 const PUBLISHED_KEY: &str = "ca.published";
+
+/// The API server opens a connection for each concurrent call, and P-256 makes the cheapest handshake.
+static ALGORITHM: &SignatureAlgorithm = &PKCS_ECDSA_P256_SHA256;
 
 /// How far clocks may differ. Certificates are valid from this long before they are made.
 pub const CLOCK_SKEW: SignedDuration = SignedDuration::from_hours(1);
@@ -41,7 +44,7 @@ impl Pair {
         let mut params = params(&format!("fieldgate CA {}", now.as_second()), Vec::new(), now, lifetime)?;
         params.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
         params.key_usages = vec![KeyUsagePurpose::KeyCertSign];
-        let key = KeyPair::generate()?;
+        let key = KeyPair::generate_for(ALGORITHM)?;
         Ok(Self { certificate: params.self_signed(&key)?.der().clone(), key_pem: key.serialize_pem() })
     }
 
@@ -58,7 +61,7 @@ impl Pair {
         params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
         params.use_authority_key_identifier_extension = true;
         let issuer = Issuer::from_ca_cert_der(&self.certificate, KeyPair::from_pem(&self.key_pem)?)?;
-        let key = KeyPair::generate()?;
+        let key = KeyPair::generate_for(ALGORITHM)?;
         Ok(Self { certificate: params.signed_by(&key, &issuer)?.der().clone(), key_pem: key.serialize_pem() })
     }
 

@@ -111,6 +111,10 @@ fn the_secret_has_the_documented_keys() {
     let keys: Vec<&String> = cluster.secret.data.as_ref().unwrap().keys().collect();
     assert_eq!(keys, ["ca.crt", "ca.key", "ca.published", "tls.crt", "tls.key"]);
     assert_eq!(cluster.value("ca.published"), b"2030-01-01T00:00:00Z");
+    for key in ["ca.key", "tls.key"] {
+        let key = rcgen::KeyPair::from_pem(str::from_utf8(cluster.value(key)).unwrap()).unwrap();
+        assert_eq!(key.algorithm(), &rcgen::PKCS_ECDSA_P256_SHA256);
+    }
 }
 
 #[test]
