@@ -8,6 +8,7 @@ mod excerpt;
 mod files;
 pub mod git;
 mod json;
+mod lenient;
 mod object;
 mod part;
 mod scalar;

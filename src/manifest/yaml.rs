@@ -7,6 +7,7 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use granit_parser::{ErrorKind, Event, Parser, ScalarKind, ScalarStyle, ScanError, StructureStyle, Tag};
 
+use super::lenient;
 use super::scalar::Scalar;
 use super::tree::{Builder, Cause, Fault, NodeId, Tree};
 use crate::field::text::Printable;
@@ -15,12 +16,20 @@ const MAX_SHOWN_ERROR: usize = 200;
 
 /// The tree of the first document in `text`, which starts at byte `base` of its file.
 pub fn tree(text: &str, base: usize) -> Result<Tree, Fault> {
+    compose(text, text, base).or_else(|fault| {
+        let tree = lenient::mended(text).and_then(|mended| compose(text, &mended, base).ok());
+        tree.filter(|tree| tree.refusal.is_none()).ok_or(fault)
+    })
+}
+
+/// The parser reads `mended`, which has the offsets of `text`.
+fn compose(text: &str, mended: &str, base: usize) -> Result<Tree, Fault> {
     let mut builder = Builder::for_length(text.len());
     let mut anchors = HashMap::<usize, NodeId>::new();
     let mut tabs = indenting_tabs(text).peekable();
     let mut read_to = 0;
     let mut events =
-        Parser::new_from_str_with_options(text, granit_parser::options! { emit_comments: false });
+        Parser::new_from_str_with_options(mended, granit_parser::options! { emit_comments: false });
 
     while let Some(next) = events.next() {
         let (event, span) =
@@ -37,10 +46,11 @@ pub fn tree(text: &str, base: usize) -> Result<Tree, Fault> {
         let node = match &event {
             Event::Scalar { value, style, tag, .. } => {
                 read_to = range.end;
-                if style.kind() == ScalarKind::DoubleQuoted && text.get(range).is_some_and(has_escaped_slash)
-                {
+                let literal = text.get(range).unwrap_or_default();
+                if style.kind() == ScalarKind::DoubleQuoted && has_escaped_slash(literal) {
                     builder.refuse(written.start, r"kubectl does not know the escape \/ in YAML; write /");
                 }
+                let value = if value == lenient::DASH && literal == "-" { literal } else { value };
                 scalar(&mut builder, value, style, tag.as_deref(), written)?
             }
             Event::MappingStart { .. } if builder.expects_key() && text[..range.start].ends_with('{') => {
