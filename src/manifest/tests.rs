@@ -177,10 +177,10 @@ fn a_template_is_told_from_broken_yaml() {
 #[test]
 fn slips_that_kubectl_lets_pass_are_read_as_it_reads_them() {
     let text =
-        format!("{HEAD}a: \"x\"# größe\nb: [cat, -, x]#\nc: |#\n  x\nd: {{\n\t\"e\": [\n\t\t1\n\t]\n}}\n");
+        format!("{HEAD}a: \"x\"# größe\nb: [cat, -, x]#\nc: |#\n  x\nd: {{\n\t\"e\": [\n\t\t[]\n\t]\n}}\n");
     let object = &read_text(&text).into_objects().unwrap()[0];
     let expected =
-        r#"{"a":"x","apiVersion":"v1","b":["cat","-","x"],"c":"x\n","d":{"e":[1]},"kind":"Sample"}"#;
+        r#"{"a":"x","apiVersion":"v1","b":["cat","-","x"],"c":"x\n","d":{"e":[[]]},"kind":"Sample"}"#;
     assert_eq!(object.root().raw(), expected);
     assert_eq!(object.position(&path("d.e.0")), Position { line: 9, column: 3 });
 }

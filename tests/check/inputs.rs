@@ -147,7 +147,7 @@ fn likely_mistakes_are_warnings() {
     let expected = "\
 warning: d.yaml:1:1: this object has no apiVersion
 warning: --action \"hazlecast/*\" matches no rule
-warning: b.yaml:1:1: Hazelcast cache is also defined at a.yaml:1:1: the one that is applied last replaces the other
+warning: a.yaml:1:1: Hazelcast cache is defined again at b.yaml:1; the one applied last replaces the rest
 ";
     assert_eq!((run.code, run.stderr.as_str()), (0, expected));
 }

@@ -1,29 +1,38 @@
 //! Warnings about what was given, as opposed to what it holds.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::engine::{Engine, Kind};
 use crate::field::Path;
 use crate::field::text::Printable;
-use crate::manifest::{Object, Problem, Scopes};
+use crate::manifest::{Identity, Object, Position, Problem, Scopes};
 use crate::packs::Pack;
 
 const MAX_SHOWN_NAME: usize = 320;
-const MAX_LISTED_KINDS: usize = 5;
+const MAX_LISTED: usize = 5;
 
-/// A warning for each object that has the identity of an earlier one.
+/// A warning for each identity that several objects have.
 pub fn duplicates(objects: &[Object], scopes: &Scopes) -> Vec<Problem> {
-    let (root, mut first_of) = (Path::default(), HashMap::with_capacity(objects.len()));
-    let duplicate = |(place, object): (usize, &'_ Object)| {
-        let identity = scopes.identity(objects[place].root());
+    let mut first_of = HashMap::with_capacity(objects.len());
+    let mut repeats = BTreeMap::<usize, Vec<&Object>>::new();
+    for (place, object) in objects.iter().enumerate() {
+        let identity = scopes.identity(object.root());
         let first = *first_of.entry(identity).or_insert(place);
-        (first != place && !identity.name.is_empty()).then(|| {
-            let name = printable(&format!("{} {}", identity.kind, identity.name));
-            let first = objects[first].problem(&root, "the one that is applied last replaces the other");
-            object.problem(&root, format!("{name} is also defined at {first}"))
-        })
+        if first != place && !identity.name.is_empty() {
+            repeats.entry(first).or_default().push(object);
+        }
+    }
+    let warning = |(first, later): (usize, Vec<&Object>)| {
+        let place = |object: &&Object| {
+            let Position { line, .. } = object.position(&Path::default());
+            format!("{}:{line}", object.source().name)
+        };
+        let Identity { kind, name, .. } = scopes.identity(objects[first].root());
+        let (name, places) = (printable(&format!("{kind} {name}")), listed(later.iter().map(place)));
+        let message = format!("{name} is defined again at {places}; the one applied last replaces the rest");
+        objects[first].problem(&Path::default(), message)
     };
-    objects.iter().enumerate().filter_map(duplicate).collect()
+    repeats.into_iter().map(warning).collect()
 }
 
 /// A warning for each skipped object whose kind is nearly one that has rules.
@@ -70,17 +79,19 @@ fn is_near(written: &Kind<'_>, known: &Kind<'_>) -> bool {
 
 pub fn nothing_judged(skipped: &[&Object], other_documents: usize) -> Problem {
     let kinds: BTreeSet<Kind<'_>> = skipped.iter().map(|object| object.kind()).collect();
-    let mut listed: Vec<String> =
-        kinds.iter().take(MAX_LISTED_KINDS).map(|it| printable(&it.to_string())).collect();
-    if kinds.len() > listed.len() {
-        listed.push(format!("and {} more", kinds.len() - listed.len()));
-    }
     let why = match (kinds.len(), other_documents) {
         (0, 0) => "no document was found (a folder is searched for .yaml, .yml and .json files that are not ignored)".into(),
         (0, _) => "no document is a Kubernetes object, with an apiVersion and a kind".into(),
-        _ => format!("no pack or policy in use has rules for {}", listed.join(", ")),
+        _ => format!("no pack or policy in use has rules for {}", listed(kinds.iter().map(Kind::to_string))),
     };
     Problem::new(format!("nothing was judged: {why}"))
+}
+
+/// The first few `items`, and the number of the rest.
+fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
+    let rest = items.len().saturating_sub(MAX_LISTED);
+    let first = items.take(MAX_LISTED).map(|item| printable(&item)).collect::<Vec<_>>().join(", ");
+    if rest == 0 { first } else { format!("{first} and {rest} more") }
 }
 
 fn printable(text: &str) -> String {
