@@ -24,6 +24,11 @@ impl Sources {
         Self { inventory, lookups }
     }
 
+    /// The objects given as files, if any were.
+    pub fn inventory(&self) -> Option<&Inventory> {
+        self.inventory.as_ref()
+    }
+
     /// The cluster, if there is one.
     pub fn cluster(&self) -> Option<&Cluster> {
         self.lookups.as_ref().map(|lookups| &lookups.cluster)

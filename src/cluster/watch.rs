@@ -19,7 +19,7 @@ use crate::json::Document;
 
 /// The API server is asked to end each watch after this long, so one that lasts longer has stalled. It sends
 /// a bookmark just before, which keeps the position of a quiet watch from expiring.
-const WATCH_SECONDS: u32 = 45;
+const WATCH_SECONDS: u32 = 25;
 
 /// How long the API server may take to start a watch, and how late it may be in ending it.
 const GRACE: Duration = Duration::from_secs(5);

@@ -38,6 +38,11 @@ impl Inventory {
             .is_some_and(|objects| objects.contains_key(&(namespace.to_owned(), name.to_owned())))
     }
 
+    /// The objects of a kind, in no particular order.
+    pub fn all(&self, kind: &Kind<'_>) -> impl Iterator<Item = &Arc<Document>> + use<'_> {
+        self.objects(kind).into_iter().flat_map(HashMap::values)
+    }
+
     /// The objects here that match.
     pub fn hits(&self, query: &Query) -> Vec<Hit> {
         match query {

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use super::in_force::InForce;
-use crate::install::policy_files::{self, Loaded, Note};
+use crate::install::policy_files::{self, Loaded};
+use crate::manifest::Problems;
 use crate::policy::Schemas;
 
 /// Files are polled, as nothing else sees through symlinks and network volumes alike.
@@ -17,6 +18,8 @@ type Fingerprint = BTreeSet<(PathBuf, u64, Option<SystemTime>, Option<SystemTime
 
 pub struct Files {
     paths: Vec<PathBuf>,
+    /// The CRDs given with `--with`.
+    schemas: Schemas,
     in_force: Arc<InForce>,
     loaded: Fingerprint,
     last_seen: Fingerprint,
@@ -24,9 +27,9 @@ pub struct Files {
 
 impl Files {
     /// Puts the policies into force, if all are valid.
-    pub fn load(paths: &[PathBuf], in_force: Arc<InForce>) -> Result<Self, Vec<Note>> {
+    pub fn load(paths: &[PathBuf], schemas: Schemas, in_force: Arc<InForce>) -> Result<Self, Problems> {
         let loaded = fingerprint(paths);
-        let files = Self { paths: paths.to_vec(), in_force, last_seen: loaded.clone(), loaded };
+        let files = Self { paths: paths.to_vec(), schemas, in_force, last_seen: loaded.clone(), loaded };
         files.enforce(files.read())?;
         Ok(files)
     }
@@ -54,9 +57,9 @@ impl Files {
             return;
         }
         self.loaded = before;
-        if let Err(errors) = self.enforce(loaded) {
+        if let Err(Problems(errors)) = self.enforce(loaded) {
             self.in_force
-                .count_invalid_files(BTreeSet::from_iter(errors.iter().map(|note| &note.file)).len());
+                .count_invalid_files(BTreeSet::from_iter(errors.iter().map(|error| &error.file)).len());
             for error in errors {
                 tracing::error!(%error, "a policy file is invalid, so the last good policies stay in force");
             }
@@ -64,12 +67,12 @@ impl Files {
     }
 
     fn read(&self) -> Loaded {
-        policy_files::load(&self.paths, &Schemas::default())
+        policy_files::load(&self.paths, &self.schemas)
     }
 
-    fn enforce(&self, loaded: Loaded) -> Result<(), Vec<Note>> {
+    fn enforce(&self, loaded: Loaded) -> Result<(), Problems> {
         if !loaded.errors.is_empty() {
-            return Err(loaded.errors);
+            return Err(Problems(loaded.errors));
         }
         for warning in &loaded.warnings {
             tracing::warn!(%warning, "a policy file may hold a mistake");
@@ -117,11 +120,15 @@ mod tests {
     }
 
     impl Server {
-        fn start(path: &Path) -> Result<Self, Vec<Note>> {
+        fn start(path: &Path) -> Result<Self, Problems> {
             let engine = Arc::new(LiveEngine::new(Vec::new(), Settings::default()));
             let mut registry = Registry::default();
             let in_force = Arc::new(InForce::new(engine.clone(), &mut registry));
-            Ok(Self { files: Files::load(&[path.to_owned()], in_force)?, engine, registry })
+            Ok(Self {
+                files: Files::load(&[path.to_owned()], Schemas::default(), in_force)?,
+                engine,
+                registry,
+            })
         }
 
         fn rules_after(&mut self, polls: usize) -> Vec<String> {
@@ -141,7 +148,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("p.yaml"), policy("requierd: true")).unwrap();
         let errors = Server::start(folder.path()).err().unwrap();
-        assert!(errors[0].to_string().contains("p.yaml:7:"), "{}", errors[0]);
+        assert!(errors.to_string().contains("p.yaml:7:"), "{errors}");
     }
 
     #[test]

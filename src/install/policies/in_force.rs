@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use super::stored::Stored;
 use crate::engine::ScaleRoute;
 use crate::live::{LiveEngine, PolicySource};
-use crate::policy::{self, Policy};
+use crate::policy::Policy;
 
 /// Every policy that the server has read.
 #[derive(Clone, Default)]
@@ -51,8 +51,7 @@ impl InForce {
             "Policy files and stored policies with errors",
             invalid.clone(),
         );
-        let policies = Policies { routes: policy::built_in_scale_routes(), ..Policies::default() };
-        Self { engine, policies: watch::Sender::new(policies), in_force, invalid }
+        Self { engine, policies: watch::Sender::default(), in_force, invalid }
     }
 
     pub fn subscribe(&self) -> watch::Receiver<Policies> {

@@ -20,7 +20,8 @@ use prometheus_client::registry::Registry;
 use self::files::Files;
 use self::in_force::InForce;
 use super::Context;
-use super::policy_files::Note;
+use crate::manifest::Problems;
+use crate::policy::Schemas;
 
 /// Who the API server records as the writer of our fields.
 const FIELD_MANAGER: &str = "fieldgate";
@@ -36,8 +37,8 @@ pub struct Args {
 /// Why the server cannot start.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("{}", .0.iter().map(Note::to_string).collect::<Vec<_>>().join("\n"))]
-    Invalid(Vec<Note>),
+    #[error(transparent)]
+    Invalid(#[from] Problems),
     #[error("--cluster-policies needs --cluster")]
     NoCluster,
 }
@@ -49,8 +50,13 @@ pub fn start(args: Args, files: &[PathBuf], context: &Context, registry: &mut Re
         return Err(Error::NoCluster);
     }
     let in_force = Arc::new(InForce::new(context.engine.clone(), registry));
+    let mut schemas = Schemas::default();
+    for crd in context.sources.inventory().into_iter().flat_map(|inventory| inventory.all(&survey::CRD)) {
+        schemas.insert(crd.clone());
+    }
+    in_force.set_routes(&survey::scale_routes(&schemas));
     if !files.is_empty() {
-        tokio::spawn(Files::load(files, in_force.clone()).map_err(Error::Invalid)?.follow());
+        tokio::spawn(Files::load(files, schemas, in_force.clone())?.follow());
     }
     if let Some(cluster) = cluster {
         let may_have_policies = args.cluster_policies || !files.is_empty();

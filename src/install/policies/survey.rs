@@ -105,7 +105,6 @@ pub struct Survey {
     pub kinds: Answers<Kind<'static>, Option<Installed>>,
     pub grants: Answers<Read, bool>,
     pub schemas: Schemas,
-    /// The `/scale` subresources of the built-in kinds, and of the CRDs in `schemas`.
     pub routes: Vec<ScaleRoute>,
 }
 
@@ -118,9 +117,7 @@ impl Survey {
                 self.schemas.insert(crd.clone());
             }
         }
-        self.routes = [policy::built_in_scale_routes(), self.schemas.scale_routes()].concat();
-        self.routes.sort_by(|a, b| a.kind.cmp(&b.kind));
-        self.routes.dedup();
+        self.routes = scale_routes(&self.schemas);
     }
 
     pub async fn look_at_grants(&mut self, cluster: &Cluster, reads: BTreeSet<Read>) {
@@ -153,6 +150,14 @@ impl Survey {
         self.kinds.settled.clear();
         self.grants.settled.clear();
     }
+}
+
+/// The `/scale` subresources of the built-in kinds and of these CRDs, in an order that lets two lists be compared.
+pub fn scale_routes(schemas: &Schemas) -> Vec<ScaleRoute> {
+    let mut routes = [policy::built_in_scale_routes(), schemas.scale_routes()].concat();
+    routes.sort_by(|a, b| a.kind.cmp(&b.kind));
+    routes.dedup();
+    routes
 }
 
 async fn look_at(cluster: &Cluster, kind: Kind<'static>) -> Result<Option<Installed>, Error> {
