@@ -8,12 +8,16 @@ use crate::packs::{Lookup, Read, Resource};
 const GROUP: &str = "mesos.fieldgate.dev";
 const VERSION: &str = "v1alpha1";
 
+pub const fn kind(name: &'static str) -> Kind<'static> {
+    Kind::new(GROUP, VERSION, name)
+}
+
 const fn resource(name: &'static str, plural: &'static str) -> Resource {
-    Resource { kind: Kind::new(GROUP, VERSION, name), plural, replicas: None }
+    Resource { kind: kind(name), plural, replicas: None }
 }
 
 const fn read(name: &'static str, plural: &'static str) -> Read {
-    Read { kind: Kind::new(GROUP, VERSION, name), plural, lookup: Lookup::ByIndex }
+    Read { kind: kind(name), plural, lookup: Lookup::ByIndex }
 }
 
 pub const FRAMEWORK: &str = "MesosFramework";
@@ -21,6 +25,11 @@ pub const AGENT: &str = "MesosAgent";
 pub const OFFER: &str = "MesosOffer";
 pub const SCHEDULER_CALL: &str = "MesosSchedulerCall";
 pub const OPERATOR_CALL: &str = "MesosOperatorCall";
+pub const TASK: &str = "MesosTask";
+pub const TASK_GROUP: &str = "MesosTaskGroup";
+
+/// What `check` takes a bare task or task group for.
+pub const OFFLINE: &[Kind<'static>] = &[kind(TASK), kind(TASK_GROUP)];
 
 pub const RESOURCES: &[Resource] = &[
     resource(FRAMEWORK, "mesosframeworks"),
