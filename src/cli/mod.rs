@@ -80,7 +80,8 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
 
 /// Writes to standard output, without colour unless it is a terminal. A reader that has gone away is no error.
 fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let mut out = io::BufWriter::new(anstream::stdout().lock());
+    let buffered: Box<dyn Write> = Box::new(io::BufWriter::with_capacity(64 << 10, io::stdout().lock()));
+    let mut out = anstream::AutoStream::new(buffered, anstream::AutoStream::choice(&io::stdout()));
     match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result,

@@ -82,7 +82,8 @@ fn settle(engine: &Engine, request: &Request<'_>, fetch: impl Fn(&str) -> Answer
     loop {
         match engine.judge(request, &facts) {
             Step::Done(verdict) => {
-                let ids = |findings: Vec<Finding>| findings.into_iter().map(|it| it.rule.id.into_owned()).collect();
+                let ids =
+                    |findings: Vec<Finding>| findings.into_iter().map(|it| it.rule.id.into_owned()).collect();
                 return [ids(verdict.causes), ids(verdict.warnings), fetched];
             }
             Step::Needs(queries) => {
@@ -108,7 +109,8 @@ fn facts_come_in_a_bounded_number_of_rounds() {
     let ends_at_b = |name: &str| if name == "a" { found(json!({"next": "b"})) } else { Fact::Absent };
     assert_eq!(settle(&engine, &request, ends_at_b), [vec!["test/exists"], vec![], vec!["a", "b"]]);
 
-    let [causes, warnings, fetched] = settle(&engine, &request, |name| found(json!({"next": format!("{name}a")})));
+    let [causes, warnings, fetched] =
+        settle(&engine, &request, |name| found(json!({"next": format!("{name}a")})));
     assert_eq!((causes.len(), warnings.len(), fetched.len()), (0, 1, 5));
 }
 
@@ -124,7 +126,11 @@ fn an_unknown_fact_denies_only_if_its_lookup_failed_and_the_user_asked_for_that(
     for (setting, answer, denies) in cases {
         let request = Request::write(object.root(), None, "shop");
         let [causes, warnings, _] = settle(&engine(CHAIN, &[], setting), &request, |_| answer.clone());
-        assert_eq!((causes.len(), warnings.len()), if denies { (1, 0) } else { (0, 1) }, "{setting:?} {answer:?}");
+        assert_eq!(
+            (causes.len(), warnings.len()),
+            if denies { (1, 0) } else { (0, 1) },
+            "{setting:?} {answer:?}"
+        );
     }
 }
 
@@ -133,7 +139,8 @@ fn a_failed_lookup_blocks_no_edit_that_leaves_the_reference_alone() {
     let engine = engine(CHAIN, &[], OnLookupError::Deny);
     let object = widget(json!({"next": "a", "size": 2}));
     for (old, denials) in [(widget(json!({"next": "a"})), 0), (widget(json!({"next": "b"})), 1)] {
-        let [causes, _, fetched] = settle(&engine, &Request::write(object.root(), Some(old.root()), "shop"), |_| failed());
+        let [causes, _, fetched] =
+            settle(&engine, &Request::write(object.root(), Some(old.root()), "shop"), |_| failed());
         assert_eq!((causes.len(), fetched), (denials, vec!["a".to_owned()]));
     }
 }
@@ -141,15 +148,20 @@ fn a_failed_lookup_blocks_no_edit_that_leaves_the_reference_alone() {
 #[test]
 fn a_scale_whose_parent_cannot_be_read_is_denied() {
     let at_most_three = Probe(|request, _, report| {
-        let count = request.object.descend(&["spec", "size", "wanted"]).and_then(|count| count.as_integer::<i32>());
+        let count =
+            request.object.descend(&["spec", "size", "wanted"]).and_then(|count| count.as_integer::<i32>());
         if count > Some(3) && request.object.text_at(&["spec", "kept"]) == "yes" {
             report.invalid(&GATE, &Place::root(request.object), "");
         }
     });
     let engine = engine(at_most_three, &[], OnLookupError::Warn);
-    let scale = Document::parse(r#"{"apiVersion": "autoscaling/v1", "kind": "Scale", "spec": {"replicas": 4}}"#).unwrap();
-    let subresource = Some(Subresource { group: "example.test", version: "v1", plural: "widgets", name: "scale" });
-    let request = Request { subresource, ..Request::write(scale.root(), Some(scale.root()), "shop") };
+    let scale =
+        Document::parse(r#"{"apiVersion": "autoscaling/v1", "kind": "Scale", "spec": {"replicas": 4}}"#)
+            .unwrap();
+    let old = Document::parse(r#"{"apiVersion": "autoscaling/v1", "kind": "Scale"}"#).unwrap();
+    let subresource =
+        Some(Subresource { group: "example.test", version: "v1", plural: "widgets", name: "scale" });
+    let request = Request { subresource, ..Request::write(scale.root(), Some(old.root()), "shop") };
     assert_eq!(settle(&engine, &request, |_| found(json!({"spec": {"kept": "yes"}})))[0], ["test/gate"]);
     assert_eq!(settle(&engine, &request, |_| failed())[0], ["fieldgate/lookup-failed"]);
 }
@@ -169,7 +181,10 @@ fn a_lowered_gate_says_that_rules_were_skipped_and_advice_never_denies() {
             report.invalid(&ADVICE, &Place::root(request.object), "");
         });
         let request = Request::write(object.root(), None, "shop");
-        assert_eq!(settle(&engine(probe, actions, OnLookupError::Warn), &request, |_| failed())[..2], [causes, warnings]);
+        assert_eq!(
+            settle(&engine(probe, actions, OnLookupError::Warn), &request, |_| failed())[..2],
+            [causes, warnings]
+        );
     }
 }
 
@@ -177,7 +192,8 @@ fn a_lowered_gate_says_that_rules_were_skipped_and_advice_never_denies() {
 fn a_rule_that_panics_denies_all_but_the_writes_that_are_never_denied() {
     let engine = engine(Probe(|_, _, _| panic!("a bug")), &[], OnLookupError::Warn);
     let with = |metadata| widget(json!({"metadata": metadata}));
-    let (live, ending) = (json!({"finalizers": ["a", "b"]}), json!({"deletionTimestamp": "t", "finalizers": ["a", "b"]}));
+    let (live, ending) =
+        (json!({"finalizers": ["a", "b"]}), json!({"deletionTimestamp": "t", "finalizers": ["a", "b"]}));
     let cases = [
         (&live, json!({"finalizers": ["a", "b"], "resourceVersion": "2"}), false),
         (&live, json!({"finalizers": ["a"]}), true),
@@ -188,7 +204,8 @@ fn a_rule_that_panics_denies_all_but_the_writes_that_are_never_denied() {
     ];
     for (old, new, denies) in cases {
         let (old, object) = (with(old.clone()), with(new.clone()));
-        let [causes, ..] = settle(&engine, &Request::write(object.root(), Some(old.root()), "shop"), |_| failed());
+        let [causes, ..] =
+            settle(&engine, &Request::write(object.root(), Some(old.root()), "shop"), |_| failed());
         assert_eq!(causes, if denies { vec!["fieldgate/internal-error"] } else { vec![] }, "{new}");
     }
 }

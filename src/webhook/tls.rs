@@ -127,9 +127,12 @@ pub fn throwaway_pair(certificate: &ServingCertificate) -> Result<String, TlsErr
     let mut ca = params("fieldgate throwaway CA", &[])?;
     (ca.is_ca, ca.key_usages) =
         (IsCa::Ca(BasicConstraints::Constrained(0)), vec![KeyUsagePurpose::KeyCertSign]);
-    let ca = CertifiedIssuer::self_signed(ca, KeyPair::generate()?)?;
+    let ca = CertifiedIssuer::self_signed(ca, KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)?)?;
 
-    let (mut leaf, key) = (params("localhost", &["localhost", "127.0.0.1", "::1"])?, KeyPair::generate()?);
+    let (mut leaf, key) = (
+        params("localhost", &["localhost", "127.0.0.1", "::1"])?,
+        KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256)?,
+    );
     (leaf.extended_key_usages, leaf.use_authority_key_identifier_extension) =
         (vec![ExtendedKeyUsagePurpose::ServerAuth], true);
     certificate.install(leaf.signed_by(&key, &ca)?.pem().as_bytes(), key.serialize_pem().as_bytes())?;
