@@ -16,6 +16,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const JOB: &str = "CHECK_BENCH_JOB";
 const RUNS: usize = 3;
 
+/// It needs 400 MiB here. On a disk, removing the files can take minutes.
+const MEMORY: &str = "/dev/shm";
+
 /// What `/proc` counts CPU time in.
 const TICK: Duration = Duration::from_millis(10);
 
@@ -86,7 +89,7 @@ spec:
 }
 
 fn corpus(count: usize, files: usize, deny_every: usize) -> tempfile::TempDir {
-    let (folder, per_file) = (tempfile::tempdir().unwrap(), count / files);
+    let (folder, per_file) = (tempfile::tempdir_in(MEMORY).unwrap(), count / files);
     for file in 0..files {
         let text: String =
             (file * per_file..(file + 1) * per_file).map(|it| manifest(it, it % deny_every == 0)).collect();

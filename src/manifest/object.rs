@@ -67,6 +67,11 @@ impl Object {
         Kind::of(self.root())
     }
 
+    /// Whether kubectl could apply it as it is written.
+    pub fn is_manifest(&self) -> bool {
+        matches!(self.origin, Origin::Written { is_payload: false, .. })
+    }
+
     /// Whether it is written in JSON.
     pub fn is_json(&self) -> bool {
         matches!(&self.origin, Origin::Written { part, .. } if part.is_json)

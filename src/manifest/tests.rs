@@ -186,6 +186,14 @@ fn slips_that_kubectl_lets_pass_are_read_as_it_reads_them() {
 }
 
 #[test]
+fn a_pasted_mistake_is_named_where_it_is() {
+    let space = "in.yaml:3:3: invalid YAML: this is a no-break space (U+00A0); replace it with a plain one";
+    assert_eq!(errors(&format!("{HEAD}a:\u{a0}1\nb: 2\n")), [space]);
+    let comment = "in.yaml:1:1: invalid YAML: a comment starts with #, and JSON has none";
+    assert_eq!(errors("// A note\n{\n  \"a\": 1\n}\n"), [comment]);
+}
+
+#[test]
 fn bombs_are_refused_unexpanded() {
     let level = |it: usize| format!("a{it}: &a{it} [{}]\n", format!("*a{}, ", it - 1).repeat(9));
     let laughs = format!("{HEAD}a0: &a0 lol\n{}", (1..30).map(level).collect::<String>());

@@ -129,9 +129,21 @@ fn syntax_fault(error: &ScanError, text: &str, read_to: usize, base: usize) -> F
         (ErrorKind::RecursionLimitExceeded, _) => Fault { at: base + at, cause: Cause::Nesting },
         (_, Some(offset)) => Fault { at: base + read_to.min(at) + offset, cause: Cause::Template },
         _ => {
-            Fault::new(base + at, format!("invalid YAML: {}", Printable::new(&error.info(), MAX_SHOWN_ERROR)))
+            let complaint = || (at, Printable::new(&error.info(), MAX_SHOWN_ERROR).to_string());
+            let (at, why) = text.get(..line_end).and_then(pasted_mistake).unwrap_or_else(complaint);
+            Fault::new(base + at, format!("invalid YAML: {why}"))
         }
     }
+}
+
+/// What came along with pasted text, and trips the parser only some lines later.
+fn pasted_mistake(text: &str) -> Option<(usize, String)> {
+    let is_syntax = |at: &usize| text[..*at].ends_with([':', '-', '\n']);
+    if text.trim_start().starts_with("//") {
+        return Some((text.find("//")?, "a comment starts with #, and JSON has none".to_owned()));
+    }
+    let at = text.match_indices('\u{a0}').map(|(at, _)| at).find(is_syntax)?;
+    Some((at, "this is a no-break space (U+00A0); replace it with a plain one".to_owned()))
 }
 
 /// The tabs that start a line or follow the dash of a list item.

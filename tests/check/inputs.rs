@@ -142,12 +142,14 @@ fn likely_mistakes_are_warnings() {
         ("b.yaml", &allowed("cache\n  namespace: default")),
         ("c.yaml", &allowed("cache\n  namespace: other")),
         ("d.yaml", &allowed("d").replace("apiVersion", "apiversion")),
+        ("e.yaml", &allowed("")),
     ]);
     let run = project.check(". --action hazlecast/*=warn");
     let expected = "\
 warning: d.yaml:1:1: this object has no apiVersion
 warning: --action \"hazlecast/*\" matches no rule
 warning: a.yaml:1:1: Hazelcast cache is defined again at b.yaml:1; the one applied last replaces the rest
+warning: e.yaml:4:3: this object has no name
 ";
     assert_eq!((run.code, run.stderr.as_str()), (0, expected));
 }

@@ -119,6 +119,7 @@ fn judge(args: &Args, notes: &mut Notes) -> Vec<Judged> {
         outcomes.into_iter().filter_map(|outcome| outcome.map_err(|it| notes.errors.push(it)).ok()).collect();
 
     notes.warnings.extend(notices::duplicates(&given.objects, &scopes));
+    notes.warnings.extend(notices::nameless(&judged));
     notes.warnings.extend(notices::near_misses(&skipped, &engine, &packs));
     if judged.is_empty() && notes.errors.is_empty() {
         notes.warnings.push(notices::nothing_judged(&skipped, given.others.len()));

@@ -35,6 +35,14 @@ pub fn duplicates(objects: &[Object], scopes: &Scopes) -> Vec<Problem> {
     repeats.into_iter().map(warning).collect()
 }
 
+/// A warning for each manifest that no API server would take, whatever the rules say.
+pub fn nameless<'a>(objects: &'a [&Object]) -> impl Iterator<Item = Problem> + 'a {
+    let lacks = |object: &Object, field| object.root().text_at(&["metadata", field]).is_empty();
+    let nameless =
+        objects.iter().filter(move |it| it.is_manifest() && lacks(it, "name") && lacks(it, "generateName"));
+    nameless.map(|object| object.problem(&Path::of_fields("metadata.name"), "this object has no name"))
+}
+
 /// A warning for each skipped object whose kind is nearly one that has rules.
 pub fn near_misses(skipped: &[&Object], engine: &Engine, packs: &[&Pack]) -> Vec<Problem> {
     let known = served_kinds(engine, packs);
@@ -69,8 +77,8 @@ pub fn served_kinds<'a>(engine: &'a Engine, packs: &[&Pack]) -> BTreeSet<&'a Kin
 
 /// Whether the two differ only in version, in letter case, by one slip of the finger, or by a forgotten group.
 fn is_near(written: &Kind<'_>, known: &Kind<'_>) -> bool {
-    let slips = |a: &str, b: &str| match a.len().abs_diff(b.len()) {
-        0 | 1 => strsim::osa_distance(&a.to_lowercase(), &b.to_lowercase()),
+    let slips = |a: &str, b: &str| match a.trim().len().abs_diff(b.len()) {
+        0 | 1 => strsim::osa_distance(&a.trim().to_lowercase(), &b.to_lowercase()),
         more => more,
     };
     let lacks_group = written.group.is_empty() && written.version == known.version && written.version != "v1";
