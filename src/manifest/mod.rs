@@ -1,7 +1,7 @@
 //! YAML and JSON as kubectl reads them, with the place of every value.
 //!
 //! A [`Source`] is split into parts, one for each document. A part is parsed into a tree, from which each object is
-//! written out as compact JSON. The tree is then dropped, and built again only if somebody asks where a field is.
+//! written out as compact JSON. The same tree leads from a field back to its place in the file.
 
 mod apply;
 mod excerpt;

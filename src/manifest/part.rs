@@ -8,6 +8,9 @@ use super::{Source, json, yaml};
 
 const SEPARATOR: &str = "---";
 
+/// A tree takes five times the memory of its text. Past this, a file is parsed again where it has findings.
+const MAX_FILE_WITH_KEPT_TREES: usize = 16 << 20;
+
 /// The text of one document.
 pub struct Part {
     pub source: Arc<Source>,
@@ -53,6 +56,13 @@ impl Part {
     pub fn parse(&self) -> Result<Tree, Fault> {
         let parse = if self.is_json { json::tree } else { yaml::tree };
         parse(self.text(), self.range.start)
+    }
+
+    /// Saves parsing again, if that is worth the memory.
+    pub fn offer(&self, tree: Tree) {
+        if self.source.text().len() <= MAX_FILE_WITH_KEPT_TREES {
+            let _ = self.tree.set(Some(tree));
+        }
     }
 
     /// The tree, kept from now on.

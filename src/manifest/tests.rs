@@ -146,6 +146,12 @@ fn the_items_of_a_list_have_their_own_lines() {
 }
 
 #[test]
+fn a_large_file_is_parsed_again_to_find_a_field() {
+    let objects = read_text(&format!("{HEAD}a: 1\n--- #{}", " ".repeat(16 << 20))).objects;
+    assert_eq!(objects[0].position(&path("a")), Position { line: 3, column: 4 });
+}
+
+#[test]
 fn a_template_is_told_from_broken_yaml() {
     let templates = [
         ("{{- if .Values.on }}\napiVersion: v1\nkind: Sample\n{{- end }}\n", 1),

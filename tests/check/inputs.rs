@@ -144,7 +144,7 @@ fn likely_mistakes_are_warnings() {
         ("d.yaml", &allowed("d").replace("apiVersion", "apiversion")),
         ("e.yaml", &allowed("")),
     ]);
-    let run = project.check(". --action hazlecast/*=warn");
+    let run = project.check(". --action hazlecast/*=warn,hazelcast/name-*=off");
     let expected = "\
 warning: d.yaml:1:1: this object has no apiVersion
 warning: --action \"hazlecast/*\" matches no rule
