@@ -6,7 +6,6 @@
 mod admission;
 mod chart;
 mod faults;
-#[allow(dead_code, unused_imports)]
 mod harness;
 mod lookups;
 mod mesos;

@@ -39,7 +39,7 @@ pub use self::process::scratch;
 pub use self::proxy::{Link, Proxy};
 pub use self::relay::Service;
 pub use self::replica::Replica;
-pub use self::traffic::{Tally, Traffic};
+pub use self::traffic::Traffic;
 pub use self::webhook::Webhook;
 pub use self::workload::Workload;
 

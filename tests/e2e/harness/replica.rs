@@ -31,11 +31,6 @@ impl Replica {
         Self { process, endpoint, service: service.clone() }
     }
 
-    /// Where it takes reviews.
-    pub fn address(&self) -> SocketAddr {
-        self.endpoint.webhook
-    }
-
     /// `Ok` if `/readyz` answers 200, else the reason.
     pub fn readiness(&self) -> Result<(), String> {
         self.ops("/readyz").map(drop)

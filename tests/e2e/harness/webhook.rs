@@ -29,7 +29,6 @@ pub struct Webhook {
     certificates: PathBuf,
     kubeconfig: PathBuf,
     args: Vec<OsString>,
-    settings: Value,
 }
 
 impl Webhook {
@@ -46,7 +45,6 @@ impl Webhook {
             certificates: scratch("certificates"),
             kubeconfig: cluster.kubeconfig().to_owned(),
             args: Vec::new(),
-            settings: json!({}),
             cluster,
         };
         webhook.mount_certificate(&webhook.authority.issue(&webhook.host()));
@@ -62,12 +60,6 @@ impl Webhook {
     /// Runs the replicas on this kubeconfig, not the administrator's.
     pub fn kubeconfig(mut self, kubeconfig: &Path) -> Self {
         kubeconfig.clone_into(&mut self.kubeconfig);
-        self
-    }
-
-    /// Overrides a field of the registration's entry, such as `timeoutSeconds` or `rules`.
-    pub fn setting(mut self, field: &str, value: Value) -> Self {
-        self.settings[field] = value;
         self
     }
 
@@ -112,14 +104,14 @@ impl Webhook {
     }
 
     /// The path of the registration, which is named after the namespace.
-    pub fn registration(&self) -> String {
+    fn registration(&self) -> String {
         format!("{REGISTRATIONS}/{}", self.cluster.namespace())
     }
 
     #[track_caller]
     fn register(&self, resources: &[&str]) {
         let namespace = self.cluster.namespace();
-        let mut entry = json!({
+        let entry = json!({
             "name": "e2e.fieldgate.dev",
             "clientConfig": {
                 "service": {"namespace": namespace, "name": "fieldgate", "path": "/validate"},
@@ -132,7 +124,6 @@ impl Webhook {
             "timeoutSeconds": 10,
             "admissionReviewVersions": ["v1"],
         });
-        entry.as_object_mut().unwrap().extend(self.settings.as_object().unwrap().clone());
         let registration = json!({"metadata": {"name": namespace}, "webhooks": [entry]});
         self.cluster.api().post(REGISTRATIONS, &registration).ok();
         self.cluster.sync_registrations();
