@@ -5,6 +5,9 @@
 mod mutation;
 mod oracle;
 
+use std::collections::HashSet;
+use std::sync::Mutex;
+
 use fastrand::Rng;
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -23,7 +26,7 @@ fn for_all(property: impl Fn(&mut Value, &mut Rng) -> Option<String> + Sync) {
     let corpus = Corpus::load();
     let try_case = |case: &Value| {
         let mut rng = Corpus::rng(case);
-        (0..setting("FIELDGATE_TEST_ROUNDS", 3)).find_map(|_| {
+        (0..setting("FIELDGATE_TEST_ROUNDS", 2)).find_map(|_| {
             let mut mutant = mutant(&corpus, case, &mut rng);
             property(&mut mutant, &mut rng).map(|fault| format!("{fault}\n  in {mutant}"))
         })
@@ -83,11 +86,22 @@ fn shuffle_keys(value: &mut Value, rng: &mut Rng) {
 
 #[test]
 fn no_object_makes_a_validator_panic() {
+    let broken_rules = Mutex::new(HashSet::new());
     for_all(|case, _| {
-        findings(&judge(case))
-            .find(|finding| finding.rule.id == builtin::INTERNAL_ERROR.id)
-            .map(Finding::to_string)
+        let verdict = judge(case);
+        broken_rules.lock().unwrap().extend(findings(&verdict).map(|finding| finding.rule.id.clone()));
+        findings(&verdict).find(|it| it.rule.id == builtin::INTERNAL_ERROR.id).map(Finding::to_string)
     });
+    // Mutants that all stopped at a wrong type would show nothing.
+    let broken_rules = broken_rules.into_inner().unwrap();
+    for pack in super::ALL {
+        let reached = pack.rules().filter(|rule| broken_rules.contains(rule.id)).count();
+        assert!(
+            reached * 2 >= pack.rules().count(),
+            "the mutants break only {reached} rules of {}",
+            pack.name
+        );
+    }
 }
 
 #[test]

@@ -24,7 +24,7 @@ rules! {
     }
     CPU_PAIRED = "gardener/cpu-options-paired" {
         summary: "the core count and the threads for each core are set together",
-        why: "AWS takes both or neither.",
+        why: "The provider takes both or neither.",
         failing: "providerSpec: {cpuOptions: {threadsPerCore: 1}}",
         passing: "providerSpec: {cpuOptions: {threadsPerCore: 1, coreCount: 1}}",
     }
