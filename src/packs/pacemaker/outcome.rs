@@ -47,6 +47,16 @@ rules! {
             {id: back, first: web, then: db, kind: Optional}]}}",
         passing: "spec: {constraints: {orders: [{id: db-then-web, first: db, then: web, kind: Optional}]}}",
     }
+    STOP_DEADLOCK = "pacemaker/stop-deadlock" {
+        summary: "the symmetrical orders between resources that stop together form no cycle",
+        why: "Each would wait for the next to stop first, so none stops, moves or restarts.",
+        failing: "spec: {resources: [{id: db, agent: 'lsb:pg', runningOn: node1, targetRole: Stopped},
+                {id: web, agent: 'lsb:nginx', runningOn: node2, targetRole: Stopped}],
+            constraints: {orders: [{id: db-then-web, first: db, then: web}, {id: back, first: web, then: db, kind: Optional}]}}",
+        passing: "spec: {resources: [{id: db, agent: 'lsb:pg', runningOn: node1, targetRole: Stopped},
+                {id: web, agent: 'lsb:nginx', runningOn: node2, targetRole: Stopped}],
+            constraints: {orders: [{id: db-then-web, first: db, then: web}]}}",
+    }
     DRY_RUN_TOO_LARGE = "pacemaker/dry-run-too-large" {
         summary: "the dry run stays within 5000 primitives, a million merges, chains of 500 and 200 million steps",
         why: "Merging scores follows every path of colocations, so its cost can be exponential, in Pacemaker too.",
@@ -96,24 +106,40 @@ pub fn dry_run<'a>(
 }
 
 pub fn check(schedule: &Schedule<'_>, weight: Weight, report: &mut Report) {
-    check_primitives(schedule, weight, report);
-    let (graph, orders) = (schedule.live_graph(), schedule.configuration.effective_orders());
-    for (order, cycle) in cycles(&graph, &schedule.tree, orders) {
-        let detail =
-            format!("must not be part of a cycle, as optional orders hold when both ends start{cycle}");
-        report.invalid(weight.of(&ORDER_DEADLOCK), &order.place, detail).showing(order.id);
+    let is_stuck = check_primitives(schedule, weight, report);
+    let mut deadlocks = |rule, graph: Graph<'_>, orders: &mut dyn Iterator<Item = _>, verb: &str| {
+        let found = cycles(&graph, &schedule.tree, orders);
+        for (order, cycle) in &found {
+            let detail =
+                format!("must not be part of a cycle, as optional orders hold when both ends {verb}{cycle}");
+            report.invalid(weight.of(rule), &order.place, detail).showing(order.id);
+        }
+        !found.is_empty()
+    };
+    let orders = || schedule.configuration.effective_orders();
+    let is_deadlocked = deadlocks(&ORDER_DEADLOCK, schedule.live_graph(), &mut orders(), "start");
+    // What stops follows from what is stuck, so it is judged only when nothing is.
+    if !is_stuck && !is_deadlocked {
+        deadlocks(
+            &STOP_DEADLOCK,
+            schedule.stop_graph(),
+            &mut orders().filter(|it| it.is_symmetrical),
+            "stop",
+        );
     }
     check_colocations(schedule, report);
 }
 
-fn check_primitives(schedule: &Schedule<'_>, weight: Weight, report: &mut Report) {
+/// Reports each primitive that stays stopped, and says whether one has no excuse.
+fn check_primitives(schedule: &Schedule<'_>, weight: Weight, report: &mut Report) -> bool {
     let written = &schedule.configuration.tree;
     let mut runs = vec![false; written.ids().len()];
     for instance in schedule.tree.primitives() {
         runs[schedule.tree[instance].origin] |= schedule.runs_on(instance).is_some();
     }
-    let is_excused = excused(schedule.configuration);
+    let (is_excused, mut is_stuck) = (excused(schedule.configuration), false);
     for id in written.primitives().filter(|&id| !runs[id] && !written[id].is_disabled()) {
+        is_stuck |= !is_excused[id];
         let assignment = &schedule.assignments[id];
         let rule = match (assignment.node, assignment.dead_end) {
             _ if is_excused[id] => &STOPPED_WITH_DEPENDENCY,
@@ -126,6 +152,7 @@ fn check_primitives(schedule: &Schedule<'_>, weight: Weight, report: &mut Report
             .invalid(weight.of(rule), &written[id].place, why_stopped(schedule, id))
             .showing(written[id].id);
     }
+    is_stuck
 }
 
 /// For each primitive, whether it may stay stopped: it is disabled, or depends on one that is.

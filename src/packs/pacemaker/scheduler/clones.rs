@@ -1,7 +1,7 @@
 //! Spreading the instances of a clone, at most one to a node.
 
 use super::merge::Mode;
-use super::{Limit, NodeId, NodeSet, Obstacle, ResourceId, Scheduler, Score};
+use super::{Limit, NodeSet, Obstacle, ResourceId, Scheduler, Score};
 
 impl Scheduler<'_> {
     pub(super) fn assign_clone(&mut self, clone: ResourceId) -> Result<(), Limit> {
@@ -48,19 +48,12 @@ impl Scheduler<'_> {
         self.states[part].add(taken & usable, Score::MINUS_INFINITY, Obstacle::Taken);
     }
 
-    /// The only node that any of an instance's primitives was assigned.
-    pub(super) fn node_of_instance(&self, instance: ResourceId) -> Option<NodeId> {
-        let nodes: NodeSet =
-            self.tree[instance].primitives.iter().filter_map(|&it| self.node_of(it)).collect();
-        nodes.iter().next().filter(|_| nodes.len() == 1)
-    }
-
     /// For each node, the instance of `clone` that is on it.
     pub(super) fn instances_by_node(&self, clone: ResourceId) -> Result<Vec<Option<ResourceId>>, Limit> {
         self.budget.steps.spend(self.tree[clone].primitives.len())?;
         let mut instances = vec![None; self.nodes.len()];
         for &instance in &self.tree[clone].children {
-            if let Some(node) = self.node_of_instance(instance) {
+            if let Some(node) = self.sole_node(instance) {
                 instances[node].get_or_insert(instance);
             }
         }

@@ -102,6 +102,13 @@ impl<'a> Schedule<'a> {
         let is_up = |resource| self.starts.is_up(&self.tree, resource);
         Graph::of_starts(&self.tree, self.configuration.effective_orders()).restricted(has_start, is_up)
     }
+
+    /// The same graph of what stops, for good or to start again. Stops run against its edges.
+    pub fn stop_graph(&self) -> Graph<'_> {
+        let has_stop = |resource| self.starts.has_stop(&self.tree, resource);
+        let orders = self.configuration.effective_orders().filter(|order| order.is_symmetrical);
+        Graph::of_starts(&self.tree, orders).restricted(has_stop, has_stop)
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -192,5 +199,12 @@ impl<'a> Scheduler<'a> {
 
     fn node_of(&self, primitive: ResourceId) -> Option<NodeId> {
         self.states[primitive].assignment.node
+    }
+
+    /// The only node that any of a resource's primitives was assigned.
+    fn sole_node(&self, resource: ResourceId) -> Option<NodeId> {
+        let nodes: NodeSet =
+            self.tree[resource].primitives.iter().filter_map(|&it| self.node_of(it)).collect();
+        nodes.iter().next().filter(|_| nodes.len() == 1)
     }
 }

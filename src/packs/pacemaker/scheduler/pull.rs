@@ -12,7 +12,7 @@ impl Scheduler<'_> {
     }
 
     fn pull_from(&self, id: ResourceId, colocation: &Colocation<'_>, table: &mut Table) -> Result<(), Limit> {
-        self.budget.steps.spend(self.nodes.len())?;
+        self.budget.steps.spend(self.nodes.len() + self.tree[id].primitives.len())?;
         if !self.is_done(id) {
             return Ok(());
         }
@@ -31,6 +31,12 @@ impl Scheduler<'_> {
             Variant::Clone { .. } if is_mandatory => {
                 let occupied = NodeSet::from_flags(self.instances_by_node(id)?.iter().map(Option::is_some));
                 table.ban(self.nodes - occupied);
+            }
+            // To choose whom to promote, Pacemaker sorts the instances, and those without a node come first.
+            Variant::Clone { promotable: true, .. } => {
+                let mut instances = primary.children.clone();
+                instances.sort_by_cached_key(|&instance| self.sole_node(instance).is_some());
+                instances.into_iter().try_for_each(pull_from)?;
             }
             Variant::Group { .. } | Variant::Clone { .. } => {
                 primary.children.iter().try_for_each(|&child| pull_from(child))?;

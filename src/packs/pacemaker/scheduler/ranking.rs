@@ -5,8 +5,10 @@ use std::cmp::{Ordering, Reverse};
 use super::merge::Mode;
 use super::{Limit, NodeId, NodeSet, ResourceId, Scheduler, Score, Strategy, Table};
 
+const MAX_HOST_NAME: usize = 253;
+
 impl Scheduler<'_> {
-    /// The best of `among`, by one scan in name order. Being roomier is not transitive, so this is no sort.
+    /// The best of `among`, by one scan in name order. Pacemaker's own order here is that of a hash table.
     pub(super) fn best_node(
         &self,
         table: &Table,
@@ -51,10 +53,9 @@ impl Scheduler<'_> {
 
     /// The top-level resources, in the order in which they are assigned.
     pub(super) fn queue(&self) -> Result<Vec<ResourceId>, Limit> {
-        let (zeros, mut rest, mut ranking) = (Table::zeros(self.nodes.len()), self.nodes, Vec::new());
-        while let Some(node) = self.take_best_node(&zeros, &mut rest)? {
-            ranking.push(node);
-        }
+        let mut nodes: Vec<NodeId> = self.nodes.iter().collect();
+        nodes.sort_by_cached_key(|&node| natural_order(self.configuration.nodes[node].name));
+        let ranking = self.merge_sorted(&Table::zeros(nodes.len()), &nodes)?;
 
         let mut queue = Vec::new();
         for resource in self.tree.top_level() {
@@ -68,6 +69,23 @@ impl Scheduler<'_> {
         }
         queue.sort_unstable();
         Ok(queue.into_iter().map(|(_, resource)| resource).collect())
+    }
+
+    /// The nodes, best first. Where being roomier is not transitive, each way to sort has its own result, so this
+    /// is the one that Pacemaker uses.
+    fn merge_sorted(&self, table: &Table, nodes: &[NodeId]) -> Result<Vec<NodeId>, Limit> {
+        if nodes.len() < 2 {
+            return Ok(nodes.to_vec());
+        }
+        let (left, right) = nodes.split_at(nodes.len() / 2);
+        let (left, right) = (self.merge_sorted(table, left)?, self.merge_sorted(table, right)?);
+        let (mut left, mut right, mut sorted) = (&*left, &*right, Vec::new());
+        while let ([a, after_a @ ..], [b, after_b @ ..]) = (left, right) {
+            let is_a_better = self.compare_nodes(table, *a, *b, None)?.then(b.cmp(a)).is_gt();
+            sorted.push(if is_a_better { *a } else { *b });
+            (left, right) = if is_a_better { (after_a, right) } else { (left, after_b) };
+        }
+        Ok([&sorted, left, right].concat())
     }
 
     /// A resource's table, with the scores of all that it depends on.
@@ -92,4 +110,15 @@ impl Scheduler<'_> {
         let running = self.tree[resource].primitives.iter().filter_map(|&it| self.tree[it].running_on());
         running.min_by_key(|&node| self.configuration.nodes[node].position)
     }
+}
+
+/// The key that Pacemaker lists nodes by: without case, and with `n2` before `n10`.
+fn natural_order(name: &str) -> Vec<(u8, u64)> {
+    let is_one_number = |a: &u8, b: &u8| a.is_ascii_digit() && b.is_ascii_digit();
+    let append = |number: u64, digit: &u8| number.saturating_mul(10).saturating_add((digit - b'0').into());
+    let key = |part: &[u8]| match part {
+        [letter] if !letter.is_ascii_digit() => (letter.to_ascii_lowercase(), 0),
+        digits => (b'0', digits.iter().fold(0, append)),
+    };
+    name.as_bytes().chunk_by(is_one_number).take(MAX_HOST_NAME).map(key).collect()
 }

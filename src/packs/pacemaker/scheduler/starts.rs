@@ -78,6 +78,12 @@ impl Starts {
         tree[resource].primitives.iter().any(|&it| self.is_starting[it] && !self.is_blocked(it))
     }
 
+    /// Whether one of its primitives is running, and cannot be left as it is.
+    pub(super) fn has_stop(&self, tree: &Tree<'_>, resource: ResourceId) -> bool {
+        let mut running = tree[resource].primitives.iter().filter(|&&it| tree[it].running_on().is_some());
+        running.any(|&it| self.is_starting[it] || self.is_blocked(it))
+    }
+
     fn follow_member(&mut self, previous: ResourceId, member: ResourceId) {
         if self.is_blocked(previous) {
             self.block(member, Block::Member(previous));
@@ -93,7 +99,7 @@ impl Starts {
         if first.is_clone() && then.is_interleaved() {
             let partners = scheduler.instances_by_node(order.first)?;
             for &instance in &then.children {
-                let partner = scheduler.node_of_instance(instance).and_then(|node| partners[node]);
+                let partner = scheduler.sole_node(instance).and_then(|node| partners[node]);
                 if partner.map_or(order.is_symmetrical, |partner| !self.is_up(tree, partner)) {
                     self.block_all(tree, instance, why);
                 }
@@ -106,7 +112,11 @@ impl Starts {
                 }
             }
         }
-        if order.is_symmetrical && first.primitives.iter().any(|&primitive| self.is_starting[primitive]) {
+        // Of a clone, only the instance on the node of `then` restarts it.
+        let scope = scheduler.sole_node(order.then).filter(|_| first.is_clone() && !then.is_clone());
+        let restarts =
+            |&it: &ResourceId| self.is_starting[it] && (scope.is_none() || scheduler.node_of(it) == scope);
+        if order.is_symmetrical && first.primitives.iter().any(restarts) {
             then.primitives.iter().for_each(|&primitive| self.restart(primitive));
         }
         Ok(())

@@ -1,6 +1,8 @@
 //! Stage 3, and what its denials say.
 
 use super::{constraint_table, details, example, rule_ids, with_groups};
+use crate::json::Document;
+use crate::packs::pacemaker::Forecast;
 use crate::packs::pacemaker::outcome::*;
 use crate::packs::testing::{judge, table};
 
@@ -160,6 +162,28 @@ fn an_optional_cycle_deadlocks_only_if_all_of_it_starts() {
 }
 
 #[test]
+fn an_optional_cycle_deadlocks_also_if_all_of_it_stops() {
+    let cycle = |web: &str, back: &str| {
+        format!(
+            "spec: {{resources: [{{id: db, agent: 'lsb:x', runningOn: node1, targetRole: Stopped}}, {{id: web, agent: 'lsb:x', {web}}}],
+                constraints: {{orders: [{{id: a, first: db, then: web}}, {{id: b, first: web, then: db, kind: Optional, {back}}}]}}}}"
+        )
+    };
+    table(
+        &STOP_DEADLOCK,
+        &[
+            (
+                "both stop",
+                &cycle("runningOn: node1", ""),
+                &["spec.constraints.orders[0] Invalid", "spec.constraints.orders[1] Invalid"],
+            ),
+            ("one is stopped already", &cycle("", ""), &[]),
+            ("one order is for starts only", &cycle("runningOn: node1", "symmetrical: false"), &[]),
+        ],
+    );
+}
+
+#[test]
 fn what_depends_on_a_disabled_resource_only_warns() {
     let patch = |constraints| with_groups(constraints).replace("id: m2,", "id: m2, targetRole: Stopped,");
     let (m3, db, web) =
@@ -194,4 +218,54 @@ fn an_infinite_colocation_that_pacemaker_ignores_warns() {
             ("finite", "colocations: [{id: c, resource: m1, with: g, score: -5}]", &[]),
         ],
     );
+}
+
+/// The plan for a patch, as `id@node` for what runs, and the start order. The expectations are `crm_simulate`'s.
+fn planned(patch: &str) -> (String, String) {
+    let object = Document::parse(example(patch).object.to_string()).unwrap();
+    let plan = Forecast::of(object.root(), &[]).unwrap().plan.unwrap();
+    let running =
+        plan.primitives.iter().filter_map(|it| Some(format!("{}@{}", it.id, it.node.as_ref().ok()?)));
+    (running.collect::<Vec<_>>().join(" "), plan.start_order.concat().join(" "))
+}
+
+#[test]
+fn a_promotable_clone_pulls_with_its_stopped_instances_first() {
+    // The stopped instance takes 100 from every node. Coming first, it would leave none, and so is undone.
+    let placement = |promotable: bool| {
+        let patch = format!(
+            "spec: {{resources: [{{id: c, agent: 'ocf:a:b', clone: {{id: cs, promotable: {promotable}}}}},
+                    {{id: g, priority: -1, members: [{{id: m1, agent: 'lsb:x'}}, {{id: m2, agent: 'lsb:x'}}]}}],
+                constraints: {{colocations: [{{id: near, resource: m2, with: cs, score: 100}}], locations: [
+                    {{id: l1, resource: cs, node: node2, score: -INFINITY}},
+                    {{id: l2, resource: m1, node: node1, score: -INFINITY}}]}}}}"
+        );
+        planned(&patch).0
+    };
+    assert_eq!(placement(true), "c:0@node1 m1@node2 m2@node2");
+    assert_eq!(placement(false), "c:0@node1 m1@node2");
+}
+
+#[test]
+fn equal_resources_are_queued_by_pacemakers_own_ranking_of_the_nodes() {
+    // n1 beats n10 by name, n10 beats n3 by name, and n3 beats n1 by room. The queue decides who gets the node.
+    let patch = "spec: {options: {placementStrategy: Balanced},
+        nodes: [{name: n1, utilization: {cpu: 3, mem: 5}}, {name: n10, utilization: {cpu: 1, mem: 9}},
+            {name: n3, utilization: {cpu: 4, mem: 6}}, {name: n4, utilization: {disk: 1}}],
+        resources: [{id: a, agent: 'ocf:a:b', utilization: {disk: 1}}, {id: b, agent: 'ocf:a:b', utilization: {disk: 1}}],
+        constraints: {locations: [{id: la, resource: a, node: n3, score: 1}, {id: lb, resource: b, node: n10, score: 1}]}}";
+    assert_eq!(planned(patch).0, "b@n4");
+}
+
+#[test]
+fn a_clone_restarts_only_what_runs_beside_a_starting_instance() {
+    let starts = |node: &str| {
+        let patch = format!(
+            "spec: {{resources: [{{id: c, agent: 'lsb:x', clone: {{id: cs, max: 1}}}}, {{id: web, agent: 'lsb:x', runningOn: {node}, stickiness: 9}}],
+                constraints: {{orders: [{{id: o, first: cs, then: web}}]}}}}"
+        );
+        planned(&patch).1
+    };
+    assert_eq!(starts("node1"), "c:0 web");
+    assert_eq!(starts("node2"), "c:0");
 }
