@@ -97,8 +97,7 @@ impl<'a> Live<'a> {
             let submission = submitter.submit(object, old);
             submission.outcome(&verdict(&sources, engine, &submission.request()).await)
         };
-        self.runtime
-            .block_on(stream::iter(objects).map(|object| judge(object)).buffered(CONCURRENCY).collect())
+        self.runtime.block_on(stream::iter(objects).map(judge).buffered(CONCURRENCY).collect())
     }
 }
 
