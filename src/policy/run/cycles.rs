@@ -13,7 +13,8 @@ use crate::policy::path::Step;
 use crate::policy::rule::Graph;
 use crate::policy::walk::{MAX_NAME_BYTES, Misshapen, Spot};
 
-/// Finding a cycle searches the whole graph, so only as many are spelled out as an answer shows.
+/// Spelling a cycle may search the whole graph, so a large one has only its first few spelled.
+const MAX_SEARCHED_EDGES: usize = 100_000;
 const MAX_SPELLED_CYCLES: usize = 100;
 const MAX_SPELLED_NAMES: usize = 16;
 const MAX_NAME_CHARS: usize = 63;
@@ -85,7 +86,8 @@ impl<'a> Run<'a, '_> {
             Err(Misshapen(expected)) => self.wrong_type(it.rule, spot, expected),
         });
 
-        let (components, mut spelled) = (names.components(), 0);
+        let components = names.components();
+        let mut spellings = (MAX_SEARCHED_EDGES / names.graph.edge_count().max(1)).clamp(1, MAX_SPELLED_CYCLES);
         names.each_edge(it.spot, graph, &mut |names, spot, edge| {
             let is_on_cycle = |(from, to): &Edge| components[from.index()] == components[to.index()];
             let Some((from, to)) = edge.ok().filter(is_on_cycle) else { return };
@@ -99,9 +101,9 @@ impl<'a> Run<'a, '_> {
             if ends.iter().all(|name| name.len() <= MAX_NAME_BYTES) {
                 finding.identified_by((it.source, it.spot.identity(), ends));
             }
-            if it.rule.message.is_none() && !finding.is_sensitive && spelled < MAX_SPELLED_CYCLES {
+            if it.rule.message.is_none() && !finding.is_sensitive && spellings > 0 {
                 finding.violation.detail += &format!(": {}", names.spell(from, to));
-                spelled += 1;
+                spellings -= 1;
             }
         });
     }
