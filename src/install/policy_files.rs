@@ -14,9 +14,6 @@ use crate::policy::{self, Policy, Schemas};
 /// The kind of a file of examples for `fieldgate test`, which may lie beside its policy.
 pub const TEST_KIND: Kind<'static> = Kind::new("fieldgate.dev", "v1alpha1", "FieldPolicyTest");
 
-/// What is wrong with a policy, and where.
-pub type Note = Problem;
-
 /// The policies in some files. If there is any error, the set is incomplete and must not be used.
 #[derive(Default)]
 pub struct Loaded {

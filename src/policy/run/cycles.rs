@@ -87,7 +87,8 @@ impl<'a> Run<'a, '_> {
         });
 
         let components = names.components();
-        let mut spellings = (MAX_SEARCHED_EDGES / names.graph.edge_count().max(1)).clamp(1, MAX_SPELLED_CYCLES);
+        let mut spellings =
+            (MAX_SEARCHED_EDGES / names.graph.edge_count().max(1)).clamp(1, MAX_SPELLED_CYCLES);
         names.each_edge(it.spot, graph, &mut |names, spot, edge| {
             let is_on_cycle = |(from, to): &Edge| components[from.index()] == components[to.index()];
             let Some((from, to)) = edge.ok().filter(is_on_cycle) else { return };
