@@ -16,7 +16,7 @@ use crate::field::names::is_dns1123_label;
 use crate::json::{Document, Type, Value};
 
 /// A page is asked for by its number of objects, which is adjusted to give about this many bytes.
-const PAGE_BYTES: usize = 1 << 20;
+const PAGE_BYTES: usize = 512 << 10;
 const FIRST_PAGE_OBJECTS: u32 = 100;
 const MIN_PAGE_OBJECTS: usize = 10;
 const MAX_PAGE_OBJECTS: usize = 1000;

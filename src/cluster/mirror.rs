@@ -36,12 +36,13 @@ impl Mirror {
         let contents = Arc::<RwLock<Contents>>::default();
         let (listing, is_listing) = watch::channel(true);
         let (selection, shared) = (Selection::all(&index.kind), contents.clone());
+        let mut is_refilling = false;
         let apply = move |event: Event<'_>| {
             let mut contents = shared.write().unwrap_or_else(PoisonError::into_inner);
             match event {
-                // The old table goes first, so that two are never held at once.
                 Event::Reset => {
-                    *contents = Contents::default();
+                    (contents.is_current, is_refilling) = (false, true);
+                    contents.table.doubt_all();
                     listing.send_replace(true);
                 }
                 Event::Applied(object) => {
@@ -53,6 +54,9 @@ impl Mirror {
                     contents.table.remove(namespace, name);
                 }
                 Event::Current(version) => {
+                    if std::mem::take(&mut is_refilling) {
+                        contents.table.remove_doubted();
+                    }
                     (contents.is_current, contents.version) = (true, version.parse().ok());
                     listing.send_replace(false);
                 }

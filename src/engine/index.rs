@@ -1,10 +1,12 @@
 //! Finding objects by a value that they hold.
 
 use std::cmp::Ordering;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Hit, IndexQuery, Kind, Scope};
 use crate::json::{Document, Value};
@@ -52,55 +54,103 @@ impl PartialOrd for Index {
     }
 }
 
-/// `namespace NUL name` in one allocation, which sorts by namespace and then by name.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Owner(Arc<str>);
+/// Stands for a value of any length. The hash has a secret key, so nobody can choose two values that share one,
+/// and among a million values a lookup meets the wrong one about once in 10^13 times.
+type Digest = u64;
 
-impl Owner {
-    fn new(namespace: &str, name: &str) -> Self {
-        Self(format!("{namespace}\0{name}").into())
+/// An object in an index. Holders are equal, and sort, by namespace and then by name.
+#[derive(Default)]
+struct Holder {
+    /// `namespace NUL name`
+    identity: Box<str>,
+    keys: Box<[Digest]>,
+    object: Option<Arc<Document>>,
+    is_doubted: AtomicBool,
+}
+
+impl Holder {
+    fn named(namespace: &str, name: &str) -> Self {
+        Self { identity: [namespace, name].join("\0").into(), ..Self::default() }
+    }
+
+    fn holds_the_same(&self, other: &Self) -> bool {
+        self.keys == other.keys && self.text() == other.text()
+    }
+
+    fn text(&self) -> Option<&str> {
+        self.object.as_ref().map(|object| object.root().raw())
     }
 
     fn parts(&self) -> (&str, &str) {
-        self.0.split_once('\0').unwrap_or_default()
+        self.identity.split_once('\0').unwrap_or_default()
     }
 }
 
-/// Stands for a value of any length. The hash has a secret key, so nobody can choose two values that share one.
-type Digest = [u64; 2];
-
-struct Holding {
-    keys: Box<[Digest]>,
-    object: Option<Arc<Document>>,
+impl PartialEq for Holder {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity == other.identity
+    }
 }
 
-/// The contents of one [`Index`].
+impl Eq for Holder {}
+
+impl Ord for Holder {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.identity.cmp(&other.identity)
+    }
+}
+
+impl PartialOrd for Holder {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// The contents of one [`Index`]. The nodes of a tree may be half empty, so they hold little but pointers.
 #[derive(Default)]
 pub struct IndexTable {
     hasher: RandomState,
-    by_key: BTreeSet<(Digest, Owner)>,
-    by_owner: BTreeMap<Owner, Holding>,
+    holders: BTreeSet<Arc<Holder>>,
+    by_key: BTreeSet<(Digest, Arc<Holder>)>,
 }
 
 impl IndexTable {
     /// Adds an object, in place of any with the same namespace and name.
     pub fn insert(&mut self, index: &Index, namespace: &str, name: &str, object: &Arc<Document>) {
+        let keys = (index.keys)(object.root()).iter().map(|key| self.digest(key)).collect();
+        let object = index.keeps_objects.then(|| object.clone());
+        let holder = Holder { keys, object, ..Holder::named(namespace, name) };
+        if let Some(known) = self.holders.get(&holder).filter(|known| known.holds_the_same(&holder)) {
+            return known.is_doubted.store(false, Relaxed);
+        }
         self.remove(namespace, name);
-        let keys: Box<[Digest]> = (index.keys)(object.root()).iter().map(|key| self.digest(key)).collect();
-        if keys.is_empty() {
+        if holder.keys.is_empty() {
             return;
         }
-        let owner = Owner::new(namespace, name);
-        self.by_key.extend(keys.iter().map(|key| (*key, owner.clone())));
-        self.by_owner.insert(owner, Holding { keys, object: index.keeps_objects.then(|| object.clone()) });
+        let holder = Arc::new(holder);
+        self.by_key.extend(holder.keys.iter().map(|key| (*key, holder.clone())));
+        self.holders.insert(holder);
     }
 
     /// Forgets an object.
     pub fn remove(&mut self, namespace: &str, name: &str) {
-        let owner = Owner::new(namespace, name);
-        for key in self.by_owner.remove(&owner).into_iter().flat_map(|holding| holding.keys) {
-            self.by_key.remove(&(key, owner.clone()));
+        if let Some(holder) = self.holders.take(&Holder::named(namespace, name)) {
+            for key in &holder.keys {
+                self.by_key.remove(&(*key, holder.clone()));
+            }
         }
+    }
+
+    /// Begins to refill the table where it is. A new one would take as much memory again, even with this one
+    /// dropped first, since an allocator is slow to pass freed memory from one thread to another.
+    pub fn doubt_all(&mut self) {
+        self.holders.iter().for_each(|holder| holder.is_doubted.store(true, Relaxed));
+    }
+
+    /// Forgets the objects that have not been inserted since [`doubt_all`](Self::doubt_all).
+    pub fn remove_doubted(&mut self) {
+        self.holders.retain(|holder| !holder.is_doubted.load(Relaxed));
+        self.by_key.retain(|(_, holder)| !holder.is_doubted.load(Relaxed));
     }
 
     /// The first few objects that match, by namespace and name.
@@ -112,38 +162,37 @@ impl IndexTable {
     pub fn find_except(&self, query: &IndexQuery, is_hidden: impl Fn(&str, &str) -> bool) -> Vec<Hit> {
         let digest = self.digest(&query.key);
         let holders_from = |namespace: &str| {
-            let from = (digest, Owner::new(namespace, ""));
-            self.by_key.range(from..).take_while(|(key, _)| *key == digest).map(|(_, owner)| owner)
+            let from = (digest, Arc::new(Holder::named(namespace, "")));
+            self.by_key.range(from..).take_while(|(key, _)| *key == digest).map(|(_, holder)| &**holder)
         };
         let except = query.except.as_ref().map(|(namespace, name)| (namespace.as_str(), name.as_str()));
-        let counts = |owner: &&Owner| {
-            let (namespace, name) = owner.parts();
+        let counts = |holder: &&Holder| {
+            let (namespace, name) = holder.parts();
             Some((namespace, name)) != except && !is_hidden(namespace, name)
         };
         match &query.scope {
-            Scope::Cluster => self.hits(holders_from("").filter(counts)),
+            Scope::Cluster => hits(holders_from("").filter(counts)),
             Scope::Namespace(own) => {
-                self.hits(holders_from(own).take_while(|owner| owner.parts().0 == own).filter(counts))
+                hits(holders_from(own).take_while(|holder| holder.parts().0 == own).filter(counts))
             }
             Scope::OtherNamespaces(own) => {
-                let before = holders_from("").take_while(|owner| owner.parts().0 < own.as_str());
-                self.hits(before.chain(holders_from(&format!("{own}\u{1}"))).filter(counts))
+                let before = holders_from("").take_while(|holder| holder.parts().0 < own.as_str());
+                hits(before.chain(holders_from(&format!("{own}\u{1}"))).filter(counts))
             }
         }
     }
 
-    fn hits<'a>(&self, owners: impl Iterator<Item = &'a Owner>) -> Vec<Hit> {
-        let hit = |owner: &Owner| Hit {
-            namespace: owner.parts().0.to_owned(),
-            name: owner.parts().1.to_owned(),
-            object: self.by_owner.get(owner).and_then(|holding| holding.object.clone()),
-        };
-        owners.take(MAX_HITS).map(hit).collect()
-    }
-
     fn digest(&self, key: &str) -> Digest {
-        [0_u8, 1].map(|half| self.hasher.hash_one((half, key)))
+        self.hasher.hash_one(key)
     }
+}
+
+fn hits<'a>(holders: impl Iterator<Item = &'a Holder>) -> Vec<Hit> {
+    let hit = |holder: &Holder| {
+        let (namespace, name) = holder.parts();
+        Hit { namespace: namespace.to_owned(), name: name.to_owned(), object: holder.object.clone() }
+    };
+    holders.take(MAX_HITS).map(hit).collect()
 }
 
 #[cfg(test)]
@@ -168,6 +217,13 @@ mod tests {
             table.insert(&index, namespace, name, &with_host("x"));
         }
         table.insert(&index, "c", "moved", &with_host("xy"));
+        table.insert(&index, "c", "unlisted", &with_host("x"));
+        table.doubt_all();
+        for (namespace, name) in [("b", "2"), ("b", "1"), ("a", "1"), ("b-c", "1"), ("c", "gone")] {
+            table.insert(&index, namespace, name, &with_host("x"));
+        }
+        table.insert(&index, "c", "moved", &with_host("xy"));
+        table.remove_doubted();
         table.remove("c", "gone");
 
         let find = |scope, except: Option<(&str, &str)>| {
