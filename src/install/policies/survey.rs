@@ -77,9 +77,10 @@ impl<Q: Ord + Clone, A> Answers<Q, A> {
     ) {
         self.known.retain(|question, _| questions.contains(question));
         self.settled.retain(|question| questions.contains(question));
-        let asks: Vec<_> = (questions.difference(&self.settled).cloned())
+        let asks: Vec<_> = questions
+            .difference(&self.settled)
             .map(|question| {
-                let answer = ask(question.clone());
+                let (question, answer) = (question.clone(), ask(question.clone()));
                 async { (question, answer.await) }
             })
             .collect();
