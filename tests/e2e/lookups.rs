@@ -133,7 +133,7 @@ fn a_forbidden_lookup_is_not_a_missing_object() {
             "--serviceaccount=forbidden-lookups:bare",
         ])
         .ok();
-    eventually("the permission counts", || account.kubectl(&["get", "services"]).result());
+    eventually("the permission counts", || account.kubectl(&["get", "services"]).result()).ok();
     let mut causes = holding(cluster, "second", "no-such-service").causes();
     causes.sort();
     assert_eq!(
