@@ -228,8 +228,8 @@ fn sigterm_to_one_of_two_replicas_fails_no_write() {
     let taken_over = webhook.replicas[0].metric("reviews_total", &[]);
     traffic.wait_for(100);
     let writes = traffic.assert_none_failed();
-    assert!(taken_over > 0.0);
-    println!("{writes} writes by 16 writers across a SIGTERM, none failed");
+    assert!(webhook.replicas[0].metric("reviews_total", &[]) > taken_over);
+    println!("{writes} writes by 16 writers, none failed; {taken_over} moved over while the replica drained");
 
     // The same measure does see an outage.
     let traffic = Traffic::start(&webhook.cluster, &database("{}"), 1);
