@@ -73,7 +73,7 @@ pub struct Reader<'a, 'r> {
     dialect: Dialect,
     report: Option<&'r mut Report>,
     bytes_left: Option<usize>,
-    wrong_types: usize,
+    faults: usize,
     /// Whether it is inside a [`Redacted`] field.
     redacts: bool,
 }
@@ -86,14 +86,7 @@ impl<'a, 'r> Reader<'a, 'r> {
 
     /// A reader for any other object: the stored one, or a fact.
     pub fn quiet(arena: &'a Arena, dialect: Dialect) -> Self {
-        Self {
-            arena,
-            dialect,
-            report: None,
-            bytes_left: Some(MAX_MODEL_BYTES),
-            wrong_types: 0,
-            redacts: false,
-        }
+        Self { arena, dialect, report: None, bytes_left: Some(MAX_MODEL_BYTES), faults: 0, redacts: false }
     }
 
     /// Reads a whole object.
@@ -104,11 +97,6 @@ impl<'a, 'r> Reader<'a, 'r> {
     /// Reads a part of an object that its model left as a [`Place`].
     pub fn read_at<T: Member<'a>>(&mut self, place: Place<'a>) -> T {
         T::read(place, self)
-    }
-
-    /// How many values it could not read.
-    pub fn wrong_types(&self) -> usize {
-        self.wrong_types
     }
 
     /// The arena, for a [`Decode`] that builds a value of its own.
@@ -143,7 +131,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         place: &Place<'a>,
         detail: String,
     ) -> Option<T> {
-        self.wrong_types += 1;
+        self.faults += 1;
         self.add(rule, reason, place, detail)?.gates_later_rules();
         None
     }

@@ -16,9 +16,9 @@ pub struct Whole<T> {
 
 impl<'a, T: Decode<'a>> Decode<'a> for Whole<T> {
     fn decode(value: Value<'a>, place: &Place<'a>, reader: &mut Reader<'a, '_>) -> Option<Self> {
-        let before = reader.wrong_types;
+        let before = reader.faults;
         let inner = T::decode(value, place, reader)?;
-        Some(Self { inner, is_whole: reader.wrong_types == before && reader.bytes_left.is_some() })
+        Some(Self { inner, is_whole: reader.faults == before && reader.bytes_left.is_some() })
     }
 }
 

@@ -12,7 +12,7 @@ use super::names::check_role;
 use super::offers::{self, Acceptor, Sort};
 use super::{operations, reserve, resize, volumes};
 use crate::engine::reader::{Arena, Field, Place, Section};
-use crate::engine::{Class, Report, Rule, rules};
+use crate::engine::{Class, Report, Rule, Unknown, rules};
 use crate::json::Document;
 
 macro_rules! acknowledge {
@@ -138,15 +138,19 @@ pub fn check_scheduler(call: &Section<'_, SchedulerCall<'_>>, master: &Master<'_
     {
         report.forbidden(&PRINCIPAL, &call.framework_id, "this framework belongs to another principal");
     }
-    let roles = info.and_then(framework::roles);
+    let framework = info.and_then(Framework::of);
+    if matches!(found, Some(Some(_))) && framework.is_none() {
+        let why = Unknown::Disabled("this framework is invalid, so its roles are unknown".into());
+        report.unchecked(&FRAMEWORK_UNKNOWN, &call.framework_id, &why);
+    }
+    let roles = framework.as_ref().map(|framework| &framework.roles);
     let acceptor = Acceptor {
         id: call.framework_id.id().filter(|_| !matches!(found, Some(None))),
-        only_role: roles.as_ref().map(|roles| roles.iter().next().copied().filter(|_| roles.len() == 1)),
+        only_role: roles.map(|roles| roles.iter().next().copied().filter(|_| roles.len() == 1)),
     };
 
     match kind {
         ACCEPT if let Some(body) = call.accept.get() => {
-            let framework = info.zip(roles).map(|(info, roles)| Framework { info, roles });
             accept(body, call.framework_id.id(), framework, acceptor, master, report);
         }
         DECLINE if let Some(body) = call.decline.get() => {
@@ -158,8 +162,8 @@ pub fn check_scheduler(call: &Section<'_, SchedulerCall<'_>>, master: &Master<'_
         DECLINE_INVERSE_OFFERS if let Some(body) = call.decline_inverse_offers.get() => {
             offers::check_declined(&body.inverse_offer_ids, Sort::Inverse, master, report);
         }
-        REVIVE if let Some(body) = call.revive.get() => check_roles(&body.roles, roles.as_ref(), report),
-        SUPPRESS if let Some(body) = call.suppress.get() => check_roles(&body.roles, roles.as_ref(), report),
+        REVIVE if let Some(body) = call.revive.get() => check_roles(&body.roles, roles, report),
+        SUPPRESS if let Some(body) = call.suppress.get() => check_roles(&body.roles, roles, report),
         ACKNOWLEDGE if let Some(body) = call.acknowledge.get() => check_uuid(&body.uuid, report),
         ACKNOWLEDGE_OPERATION_STATUS if let Some(body) = call.acknowledge_operation_status.get() => {
             check_uuid(&body.uuid, report);

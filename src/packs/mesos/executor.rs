@@ -151,7 +151,7 @@ pub fn check_launched<'a>(
         resources
     });
 
-    let fingerprint = is_valid.then(|| Fingerprint::of(executor, ledger.framework_id, &resources)).flatten();
+    let fingerprint = is_valid.then(|| Fingerprint::of(executor, None, &resources)).flatten();
     if let Some((own, id)) = fingerprint.zip(executor.executor_id.id())
         && let Some(fields) =
             ledger.workload().executors.get(id).and_then(|running| own.differences(running.fingerprint?))

@@ -31,17 +31,17 @@ const FIELDS: [&str; 10] = [
 pub struct Fingerprint([u64; FIELDS.len()]);
 
 impl Fingerprint {
-    /// `None` if a part of it is not valid. `framework_id` stands in for one that is not written.
+    /// `None` if a part of it is not valid. `other_framework` is the id that it names, unless that is the caller's.
     pub fn of(
         executor: WholeExecutor<'_>,
-        framework_id: Option<&str>,
+        other_framework: Option<&str>,
         resources: &Items<'_>,
     ) -> Option<Self> {
         let resources = resources.sum().filter(|_| executor.is_whole)?;
         Some(Self([
             hash(executor.kind.get()),
             hash(executor.executor_id.id()),
-            hash(executor.framework_id.id().or(framework_id).unwrap_or_default()),
+            hash(other_framework),
             hash(text(&executor.name)),
             hash(text(&executor.source)),
             hash(executor.data.get().map(Bytes::to_vec).unwrap_or_default()),

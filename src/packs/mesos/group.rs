@@ -173,8 +173,11 @@ fn check_same_executor(
 ) {
     let Some(own) = task.executor.get() else { return };
     let resources = Items::check(&own.resources, Depth::Basic, ledger.allocation(), report);
+    let Some(executor) = executor else { return };
+    let other_framework =
+        own.framework_id.id_or_empty().filter(|id| Some(*id) != executor.written.framework_id.id());
     if let Some(fields) =
-        executor.and_then(|it| it.fingerprint?.differences(Fingerprint::of(own, None, &resources)?))
+        executor.fingerprint.and_then(|it| it.differences(Fingerprint::of(own, other_framework, &resources)?))
     {
         let detail =
             format!("must be left out or be the same as the group's executor, but differs in {fields}");

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::algebra::{self, DiskSource, Identity, Reservation, Resource, Scalar, Sum, Value};
+use super::algebra::{self, AllocatedTo, DiskSource, Identity, Reservation, Resource, Scalar, Sum, Value};
 use super::model::{self, Message, ReservationType, Resources, SourceType, Text, ValueType, WholeResource};
 use super::{resources, usage};
 use crate::engine::Report;
@@ -53,8 +53,12 @@ impl<'a> Item<'a> {
     }
 
     /// The role that it is allocated to, if that is known.
-    pub fn allocation_role(&self) -> Option<&str> {
-        self.identity.allocation.as_deref().or_else(|| self.written.allocation_info.get()?.role.get())
+    pub fn allocation_role<'r>(&'r self, allocation: Allocation<'r>) -> Option<&'r str> {
+        match (self.written.allocation_info.get(), allocation) {
+            (Some(info), _) => info.role.get(),
+            (None, Allocation::Offered(role)) => Some(role),
+            (None, _) => None,
+        }
     }
 }
 
@@ -139,10 +143,11 @@ impl<'a> Deref for Items<'a> {
 }
 
 fn upgrade(written: &model::Resource<'_>, allocation: Allocation<'_>) -> Option<Resource> {
-    let allocation = match (allocation, written.allocation_info.get()) {
-        (Allocation::Ignored, _) | (Allocation::AsWritten, None) => None,
-        (Allocation::Offered(role), None) => Some(role.to_owned()),
-        (_, Some(info)) => owned(&info.role),
+    let allocation = match (allocation, written.allocation_info.get().map(|info| info.role.get())) {
+        (Allocation::Ignored, _) | (Allocation::AsWritten, None) | (_, Some(None)) => AllocatedTo::Nobody,
+        (Allocation::Offered(_), None) => AllocatedTo::OffersRole,
+        (Allocation::Offered(offered), Some(Some(role))) if role == offered => AllocatedTo::OffersRole,
+        (_, Some(Some(role))) => AllocatedTo::OtherRole(role.to_owned()),
     };
     let identity = Identity {
         name: owned(&written.name)?,

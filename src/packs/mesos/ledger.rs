@@ -5,20 +5,36 @@ use std::sync::Arc;
 
 use super::algebra::Resource;
 use super::fingerprint::Fingerprint;
-use super::framework::Roles;
+use super::framework::{self, Roles};
 use super::items::{Allocation, Items};
 use super::json::DIALECT;
 use super::master::{self, Master};
-use super::model::{AgentCapability, FrameworkInfo, Message, Registration, Task, TaskState, WholeExecutor};
+use super::model::{
+    AgentCapability, FrameworkCapability, FrameworkInfo, Message, Registration, Task, TaskState,
+    WholeExecutor,
+};
 use super::offers::Accepted;
 use super::pool::Pool;
 use super::usage::VolumesById;
 use crate::engine::reader::{Arena, Field, Scratch};
 use crate::json::Document;
 
+/// The framework that makes a call.
 pub struct Framework<'a> {
-    pub info: &'a FrameworkInfo<'a>,
+    pub principal: Option<&'a str>,
     pub roles: Roles<'a>,
+    pub may_share: bool,
+}
+
+impl<'a> Framework<'a> {
+    /// `None` if the stored object is too faulty to tell.
+    pub fn of(info: &FrameworkInfo<'a>) -> Option<Self> {
+        Some(Self {
+            principal: info.principal.readable()?,
+            roles: framework::roles(info)?,
+            may_share: info.has(FrameworkCapability::SHARED_RESOURCES)?,
+        })
+    }
 }
 
 struct Agent {
@@ -155,11 +171,11 @@ impl<'a> Ledger<'a> {
         let role = offers.role.filter(|_| framework.is_some() && offers.agent.is_some());
         Self {
             // A framework that named no principal was given the caller's when it subscribed.
-            principal: framework.as_ref().and_then(|it| it.info.principal.readable()?.or(master.caller)),
+            principal: framework.as_ref().and_then(|it| it.principal.or(master.caller)),
             framework_id,
             framework,
             agent_id: offers.agent_id,
-            pool: role.clone().zip(offers.resources).map(|(role, offered)| Pool::new(role, offered)),
+            pool: offers.resources.filter(|_| role.is_some()).map(Pool::new),
             role,
             agent: offers.agent.map(Agent::new),
             ..Self::blank(master)

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use super::algebra::Sum;
 use super::examples::{OFFER, STATE};
 use super::items::{Allocation, Items};
+use super::json::DIALECT;
 use super::master::{self, Master};
-use super::model::{Id, Messages, Offer, Offering};
+use super::model::{Id, Messages, Offering};
 use super::resources;
-use crate::engine::reader::{Arena, Place};
+use crate::engine::reader::{Place, Scratch};
 use crate::engine::{Class, Report, Rule, Unknown, rules};
-use crate::json::Document;
+use crate::json::{Document, Value};
 
 /// A patch that accepts these offers.
 macro_rules! accepting {
@@ -121,73 +122,51 @@ pub enum Sort {
     Inverse,
 }
 
-/// An offer that a call names.
+/// An offer that a call names. Only the few fields that rules ask for are read, as a call may name many.
 struct Found<'a> {
     place: &'a Place<'a>,
     id: &'a str,
-    framework_id: Option<&'a str>,
-    agent_id: Option<&'a str>,
-    /// `None` for an inverse offer.
-    offer: Option<&'a Offer<'a>>,
+    sort: Sort,
+    object: Arc<Document>,
 }
 
-/// Holds the offers of one call while they are read.
-#[derive(Default)]
-struct Shelf {
-    arena: Arena,
-    objects: Vec<Option<Option<Arc<Document>>>>,
-}
-
-impl Shelf {
-    /// Looks up every offer at once, so that what must be fetched is fetched in one round.
-    fn fill<'s>(
-        &'s mut self,
-        ids: &[(&'s Place<'s>, &'s str)],
-        sort: Sort,
-        rule: &'static Rule,
-        master: &Master<'_>,
-        report: &mut Report,
-    ) -> Vec<Found<'s>> {
-        self.objects =
-            ids.iter().map(|(place, id)| master.find(&master::OFFERS, id, rule, place, report)).collect();
-        let mut found = Vec::new();
-        for (&(place, id), object) in ids.iter().zip(&self.objects) {
-            let Some(object) = object else { continue };
-            let spec =
-                object.as_ref().map(|object| master::stored_spec::<Offering<'s>>(object.root(), &self.arena));
-            let offer = spec.and_then(|spec| spec.offer.get()).filter(|it| it.id.id() == Some(id));
-            let inverse = spec.and_then(|spec| spec.inverse_offer.get()).filter(|it| it.id.id() == Some(id));
-            let (framework_id, agent_id) = match (sort, offer, inverse) {
-                (Sort::Offer, Some(offer), _) => (offer.framework_id.id(), offer.agent_id.id()),
-                (Sort::Inverse, _, Some(inverse)) => {
-                    (inverse.framework_id.id(), inverse.agent_id.id_or_empty())
-                }
-                _ => {
-                    let detail = match (sort, spec) {
-                        (_, None) => "no MesosOffer of this namespace has this id",
-                        (Sort::Offer, _) => "this is an inverse offer",
-                        (Sort::Inverse, _) => "this is not an inverse offer",
-                    };
-                    report.not_found(rule, place, detail).showing(id);
-                    continue;
-                }
-            };
-            found.push(Found {
-                place,
-                id,
-                framework_id,
-                agent_id,
-                offer: offer.filter(|_| sort == Sort::Offer),
-            });
-        }
-        found
+impl Found<'_> {
+    fn get(&self, path: &[&str]) -> Option<Value<'_>> {
+        let field = if self.sort == Sort::Offer { "offer" } else { "inverse_offer" };
+        self.object.root().descend(&["spec", field])?.descend(path)
     }
+
+    /// One of its ids. An absent one is empty.
+    fn id_in(&self, field: &str) -> &str {
+        self.get(&[field, "value"]).and_then(Value::as_str).unwrap_or_default()
+    }
+}
+
+/// Asks for every offer, so that what must be fetched is fetched in one round.
+fn find_all<'a>(
+    ids: impl IntoIterator<Item = (&'a Place<'a>, &'a str)>,
+    sort: Sort,
+    rule: &'static Rule,
+    master: &Master<'_>,
+    report: &mut Report,
+) -> Vec<Found<'a>> {
+    let find = |(place, id)| {
+        let object = master.find(&master::OFFERS, id, rule, place, report)?;
+        let detail = match object.map(|object| Found { place, id, sort, object }) {
+            Some(found) if found.get(&["id"]).is_some() => return Some(found),
+            Some(_) if sort == Sort::Offer => "this is an inverse offer",
+            Some(_) => "this is not an inverse offer",
+            None => "no MesosOffer of this namespace has this id",
+        };
+        report.not_found(rule, place, detail).showing(id);
+        None
+    };
+    ids.into_iter().filter_map(find).collect()
 }
 
 pub fn check_declined(list: &Messages<'_, Id<'_>>, sort: Sort, master: &Master<'_>, report: &mut Report) {
     let mut seen = HashSet::new();
-    let ids: Vec<_> = ids(list).filter(|(_, id)| seen.insert(*id)).collect();
-    Shelf::default().fill(&ids, sort, &DECLINE_UNKNOWN, master, report);
+    find_all(ids(list).filter(|(_, id)| seen.insert(*id)), sort, &DECLINE_UNKNOWN, master, report);
 }
 
 fn ids<'a>(list: &Messages<'a, Id<'a>>) -> impl Iterator<Item = (&'a Place<'a>, &'a str)> + use<'a> {
@@ -219,17 +198,14 @@ pub fn check_accepted(
     master: &Master<'_>,
     report: &mut Report,
 ) -> Accepted {
-    let mut shelf = Shelf::default();
-    let ((offers, role), is_valid) = report.gate(|report| {
-        let offers = shelf.fill(&distinct_ids(list, report), sort, &UNKNOWN, master, report);
-        let role = check_agreement(&offers, acceptor, report);
-        (offers, role)
-    });
-    let agent_id = offers.first().and_then(|first| first.agent_id);
+    let (offers, all_exist) =
+        report.gate(|report| find_all(distinct_ids(list, report), sort, &UNKNOWN, master, report));
+    let (role, all_agree) = report.gate(|report| check_agreement(&offers, acceptor, report));
+    let agent_id = offers.first().map(|first| first.id_in("agent_id"));
     let (agent, _) = report.gate(|report| find_agent(&offers, agent_id?, master, report));
 
     let listed = list.items().iter().filter(|item| !item.is_absent()).count();
-    if !is_valid || offers.len() != listed {
+    if !all_exist || !all_agree || offers.len() != listed {
         return Accepted::default();
     }
     let resources = role.and_then(|role| add_up(&offers, role, report));
@@ -249,21 +225,26 @@ fn distinct_ids<'a>(list: &Messages<'a, Id<'a>>, report: &mut Report) -> Vec<(&'
 }
 
 /// Returns the role of the offers, if each is known to have one.
-fn check_agreement<'a>(offers: &[Found<'a>], acceptor: Acceptor<'a>, report: &mut Report) -> Option<&'a str> {
-    let differ = |a: Option<&str>, b: Option<&str>| a.zip(b).is_some_and(|(a, b)| a != b);
+fn check_agreement<'a>(
+    offers: &'a [Found<'a>],
+    acceptor: Acceptor<'a>,
+    report: &mut Report,
+) -> Option<&'a str> {
     let (mut first_role, mut all_have_roles) = (None, true);
     for found in offers {
-        if differ(found.agent_id, offers[0].agent_id) {
+        if found.id_in("agent_id") != offers[0].id_in("agent_id") {
             report
                 .invalid(&AGENT, found.place, "must be from the same agent as the first offer")
                 .showing(found.id);
         }
-        if differ(found.framework_id, acceptor.id) {
+        if acceptor.id.is_some_and(|id| id != found.id_in("framework_id")) {
             report.forbidden(&FRAMEWORK, found.place, "this offer was made to another framework");
             continue;
         }
-        let Some(offer) = found.offer else { continue };
-        let written = offer.allocation_info.get().and_then(|info| info.role.get());
+        if found.sort == Sort::Inverse {
+            continue;
+        }
+        let written = found.get(&["allocation_info", "role"]).and_then(Value::as_str);
         let detail = match written.map(Some).or(acceptor.only_role) {
             Some(Some(role)) if *first_role.get_or_insert(role) == role => continue,
             Some(Some(_)) => "must be for the same role as the first offer",
@@ -287,7 +268,7 @@ fn find_agent(
     report: &mut Report,
 ) -> Option<Arc<Document>> {
     let agent = master.find(&master::AGENTS, id, &AGENT_UNKNOWN, offers.first()?.place, report)?;
-    for found in offers.iter().filter(|found| agent.is_none() && found.agent_id == Some(id)) {
+    for found in offers.iter().filter(|found| agent.is_none() && found.id_in("agent_id") == id) {
         let detail = "no MesosAgent of this namespace has the agent_id of this offer";
         report.not_found(&AGENT_UNKNOWN, found.place, detail).showing(found.id);
     }
@@ -295,9 +276,10 @@ fn find_agent(
 }
 
 fn add_up(offers: &[Found<'_>], role: &str, report: &mut Report) -> Option<Sum> {
-    let mut sum = Sum::default();
+    let (mut sum, mut scratch) = (Sum::default(), Scratch::new(DIALECT));
     for found in offers {
-        let items = Items::of_fact(&found.offer?.resources, Allocation::Offered(role));
+        let Some(resources) = found.get(&["resources"]) else { continue };
+        let items = Items::of_fact(&scratch.read_quietly(Place::root(resources)), Allocation::Offered(role));
         if !items.is_sound() {
             let why =
                 Unknown::Disabled("this offer holds an invalid resource, so it is unknown what fits".into());

@@ -1,6 +1,6 @@
 //! What is left of the offers, as the operations of one ACCEPT take from them and give back.
 
-use super::algebra::{Entry, Resource, Sum};
+use super::algebra::{AllocatedTo, Entry, Resource, Sum};
 use crate::field::text::Quoted;
 
 /// How many of the resources that do not fit a message names.
@@ -22,7 +22,6 @@ impl Conversion {
 pub type Shortfall = String;
 
 pub struct Pool {
-    role: String,
     left: Sum,
     /// The copies of shared volumes that launches have taken since the last CREATE or DESTROY.
     /// A LAUNCH task may use them again.
@@ -30,8 +29,8 @@ pub struct Pool {
 }
 
 impl Pool {
-    pub fn new(role: String, offered: Sum) -> Self {
-        Self { role, left: offered, lent: Sum::default() }
+    pub fn new(offered: Sum) -> Self {
+        Self { left: offered, lent: Sum::default() }
     }
 
     pub fn left(&self) -> &Sum {
@@ -96,7 +95,7 @@ impl Pool {
 
     fn explain(&self, entry: Entry<'_>) -> String {
         let Entry { identity, value, copies } = entry;
-        if let Some(role) = identity.allocation.as_deref().filter(|role| *role != self.role) {
+        if let AllocatedTo::OtherRole(role) = &identity.allocation {
             return format!(
                 "needs {value} of {identity} allocated to {}, but the offers are for another role",
                 Quoted(role)

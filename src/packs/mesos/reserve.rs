@@ -247,7 +247,7 @@ fn check_dynamic(item: &Item<'_>, report: &mut Report) -> bool {
 
 fn check_roles(item: &Item<'_>, ledger: &Ledger<'_>, report: &mut Report) {
     let field = item.written.reservation_role();
-    match (field.get(), item.allocation_role()) {
+    match (field.get(), item.allocation_role(ledger.allocation())) {
         (Some(role), Some(allocated)) if role != allocated => {
             report.invalid(&ALLOCATION_ROLE, field, "must be the role that the resource is allocated to");
         }

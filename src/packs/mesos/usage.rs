@@ -158,7 +158,7 @@ pub fn check_gpus(items: &Items<'_>, report: &mut Report) {
 
 /// The allocation roles of one list in an ACCEPT.
 pub fn check_allocation(items: &Items<'_>, allocation: Allocation<'_>, report: &mut Report) {
-    let mut roles = items.non_empty().filter_map(Item::allocation_role);
+    let mut roles = items.non_empty().filter_map(|item| item.allocation_role(allocation));
     let first = roles.next();
     let expected = if let Allocation::Offered(role) = allocation { Some(role) } else { first };
     let is_mixed = roles.any(|role| Some(role) != first);
@@ -168,10 +168,7 @@ pub fn check_allocation(items: &Items<'_>, allocation: Allocation<'_>, report: &
             && is_mixed
             && info.role.get().is_some_and(|role| role != expected)
         {
-            let detail = format!(
-                "the resources of a list must all be allocated to one role, here {}",
-                Quoted(expected)
-            );
+            let detail = "the resources of a list must all be allocated to one role, that of the offers";
             report.invalid(&ALLOCATION_SINGLE, &info.role, detail);
         }
     }

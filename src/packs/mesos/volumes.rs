@@ -4,7 +4,7 @@ use super::algebra::Sum;
 use super::examples::{ONLY_AGENT, OPERATOR_CALL};
 use super::items::{Depth, Item, Items};
 use super::ledger::Ledger;
-use super::model::{FrameworkCapability, Resources, VolumeMode};
+use super::model::{Resources, VolumeMode};
 use super::operations::Effect;
 use super::pool::Conversion;
 use super::{reserve, usage};
@@ -87,12 +87,11 @@ pub fn create<'a>(list: &'a Resources<'a>, ledger: &mut Ledger<'_>, report: &mut
     let items = Items::check(list, Depth::Full, ledger.allocation(), report);
     reserve::check_not_empty(list, report);
     reserve::check_provider(items.iter(), report);
-    let may_share =
-        ledger.framework.as_ref().and_then(|it| it.info.has(FrameworkCapability::SHARED_RESOURCES));
+
     for item in items.iter() {
         check_is_volume(item, report);
         let Some(persistence) = item.written.persistence() else { continue };
-        if item.identity.is_shared && may_share == Some(false) {
+        if item.identity.is_shared && ledger.framework.as_ref().is_some_and(|it| !it.may_share) {
             report.forbidden(
                 &SHARED_CAPABILITY,
                 &item.written.shared,

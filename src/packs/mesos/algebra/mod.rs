@@ -11,6 +11,8 @@ mod sum;
 mod value;
 
 pub use ranges::Ranges;
-pub use resource::{DiskSource, Identity, Labels, Reservation, ReservationType, Resource, SourceType};
+pub use resource::{
+    AllocatedTo, DiskSource, Identity, Labels, Reservation, ReservationType, Resource, SourceType,
+};
 pub use sum::{Entry, Sum};
 pub use value::{Scalar, Value};

@@ -46,12 +46,21 @@ pub struct DiskSource {
     pub profile: Option<String>,
 }
 
+/// The role that a resource is offered to.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum AllocatedTo {
+    #[default]
+    Nobody,
+    /// That of the offers at hand, which nearly every resource has, and which is not copied into each.
+    OffersRole,
+    OtherRole(String),
+}
+
 /// All that two resources must agree in to be amounts of one thing, but for the type of their values.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Identity {
     pub name: String,
-    /// The role that it is offered to.
-    pub allocation: Option<String>,
+    pub allocation: AllocatedTo,
     /// Each refines the one before.
     pub reservations: Vec<Reservation>,
     /// Whether `disk` is written, even if it holds neither of the next two.
@@ -134,7 +143,7 @@ impl Resource {
 
     /// As its agent knows it, offered to no role.
     pub fn unallocated(&self) -> Self {
-        self.with(|identity| identity.allocation = None)
+        self.with(|identity| identity.allocation = AllocatedTo::Nobody)
     }
 
     /// What it was before it was last reserved.

@@ -144,7 +144,11 @@ tables! {
             "less": accept!(group!(executor!([scalar!("cpus", 0.009), scalar!("mem", 32), scalar!("disk", 1)], "type: DEFAULT")))
                 => "executor.resources Invalid",
         }
-        group::EXECUTOR_DIFFERS => "task_group.tasks[0].executor Invalid"
+        group::EXECUTOR_DIFFERS => "task_group.tasks[0].executor Invalid" {
+            "its framework id is not filled in": pod!(task!("T1", concat!("executor: {type: DEFAULT, executor_id: {value: E1}, ",
+                list!("resources", scalar!("cpus", 0.1), scalar!("mem", 32), scalar!("disk", 1)), "}")))
+                => "task_group.tasks[0].executor Invalid",
+        }
         group::DOCKER => "task_group.tasks[0].container.type NotSupported" {
             "the executor": accept!(group!(executor!("type: CUSTOM, command: {}, container: {type: DOCKER, docker: {image: a}}")))
                 => "executor.container.type NotSupported",

@@ -96,7 +96,21 @@ fn what_is_unknown_is_said_once_and_denies_nothing() {
 }
 
 #[test]
-fn without_the_offers_an_absent_allocation_differs_from_none() {
+fn an_invalid_fact_is_said_to_be_unknown() {
+    for (patch, expected) in [
+        (
+            given!(with!(framework!("roles: [eng]"), agent!(), offer!()), job!()),
+            "mesos/call-framework-unknown",
+        ),
+        (given!(state!(; scalar!("cpus", -4)), job!()), "mesos/offer-unknown"),
+    ] {
+        let verdict = testing::judge(&example(&launch::FIT, patch));
+        assert_eq!((rules(&verdict.causes), rules(&verdict.warnings)), (vec![], vec![expected]));
+    }
+}
+
+#[test]
+fn without_the_offers_an_absent_allocation_matches_a_written_one() {
     let grow = accept!(operation!(
         "GROW_VOLUME",
         "grow_volume",
