@@ -151,11 +151,11 @@ impl Engine {
                         facts,
                     );
                 }
-                Err(error) => drop(report.add(&builtin::LIMIT, Reason::TooMany, &scale, error.to_string())),
+                Err(error) => _ = report.add(&builtin::LIMIT, Reason::TooMany, &scale, error.to_string()),
             },
             Fact::Unknown(Unknown::Pending) => return Step::Needs(facts.take_wanted()),
             Fact::Unknown(why @ Unknown::Failed(_)) => report.retry(&scale, &why),
-            Fact::Unknown(why) => drop(report.unchecked(&builtin::RULES_SKIPPED, &scale, &why)),
+            Fact::Unknown(why) => _ = report.unchecked(&builtin::RULES_SKIPPED, &scale, &why),
             Fact::Absent => {
                 let detail = format!("the {} that is being scaled was not found", route.kind.name);
                 report.unchecked(&builtin::RULES_SKIPPED, &scale, &Unknown::Disabled(detail.into()));

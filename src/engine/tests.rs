@@ -43,8 +43,8 @@ const CHAIN: Probe = Probe(|request, facts, report| {
     while !name.is_empty() {
         match facts.object(&WIDGET, request.namespace, &name) {
             Fact::Present(found) => name = found.root().text_at(&["next"]).to_owned(),
-            Fact::Absent => return drop(report.not_found(&EXISTS, &root.field("next"), "")),
-            Fact::Unknown(why) => return drop(report.unchecked(&EXISTS, &root.field("next"), &why)),
+            Fact::Absent => return _ = report.not_found(&EXISTS, &root.field("next"), ""),
+            Fact::Unknown(why) => return _ = report.unchecked(&EXISTS, &root.field("next"), &why),
         }
     }
 });

@@ -46,9 +46,11 @@ impl<'a> QuantityLiteral<'a> {
             Scale::PowerOf1024(power) => {
                 amount.multiply(1 << (10 * power));
                 let amount = amount.normalized().round_up(NANO);
-                match amount.whole() {
-                    Some(whole) if whole > i64::MIN => amount,
-                    _ => Quantity { negative: amount.negative, ..Quantity::from(i64::MAX) },
+                // Kubernetes caps these at 2^63 - 1, which has 19 digits.
+                if amount.whole_digits() < 19 || amount.whole().is_some_and(|whole| whole > i64::MIN) {
+                    amount
+                } else {
+                    Quantity { negative: amount.negative, ..Quantity::from(i64::MAX) }
                 }
             }
         }
@@ -164,6 +166,11 @@ impl Quantity {
         self
     }
 
+    /// How many digits stand before the point; zero or less for an amount below 1.
+    fn whole_digits(&self) -> i64 {
+        self.exponent + self.digits.len() as i64
+    }
+
     fn sign(&self) -> i8 {
         if self.negative { -1 } else { i8::from(!self.digits.is_empty()) }
     }
@@ -177,10 +184,8 @@ impl From<i64> for Quantity {
 
 impl Ord for Quantity {
     fn cmp(&self, other: &Self) -> Ordering {
-        let length = |amount: &Self| amount.exponent + amount.digits.len() as i64;
-        let magnitude = length(self)
-            .cmp(&length(other))
-            .then_with(|| self.digits.iter().rev().cmp(other.digits.iter().rev()));
+        let by_digits = || self.digits.iter().rev().cmp(other.digits.iter().rev());
+        let magnitude = self.whole_digits().cmp(&other.whole_digits()).then_with(by_digits);
         self.sign().cmp(&other.sign()).then(if self.negative { magnitude.reverse() } else { magnitude })
     }
 }

@@ -10,5 +10,5 @@ mod value;
 
 pub use canonical::Nulls;
 pub use document::Document;
-pub use scan::{MAX_VALUES, ParseError};
+pub use scan::ParseError;
 pub use value::{Type, Value};

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::document::{Document, Node, Shape, Span, Text};
-use crate::field::{Path, Segment, Shown};
+use crate::field::Shown;
 
 /// Every whole number up to this one is exact as a float.
 const MAX_EXACT_FLOAT: f64 = (1_u64 << 53) as f64;
@@ -150,14 +150,6 @@ impl<'a> Value<'a> {
     /// The string at the end of a chain of members, or `""`.
     pub fn text_at(self, names: &[&str]) -> &'a str {
         self.descend(names).and_then(Self::as_str).unwrap_or_default()
-    }
-
-    /// The value at `path`, counted from here.
-    pub fn resolve(self, path: &Path) -> Option<Self> {
-        path.segments().iter().try_fold(self, |parent, segment| match segment {
-            Segment::Field(name) | Segment::Key(name) => parent.get(name),
-            Segment::Index(index) => parent.items().nth(*index),
-        })
     }
 
     /// Whether lists and objects nest more than `limit` deep, counting this one.

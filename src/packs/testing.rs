@@ -2,23 +2,8 @@
 
 use std::sync::Arc;
 
-use clap::Parser;
-
-use super::{ALL, Example, Options, Pack};
-use crate::engine::{
-    ActionOverride, Actions, Class, Engine, Facts, Finding, Inventory, Request, Rule, Settings, Validator,
-    Verdict,
-};
-use crate::json::Document;
-
-#[derive(Parser)]
-#[command(no_binary_name = true)]
-struct Flags {
-    #[command(flatten)]
-    options: Options,
-    #[arg(long)]
-    action: Vec<ActionOverride>,
-}
+use super::{ALL, Example, Pack, Trial};
+use crate::engine::{Class, Finding, Rule, Validator, Verdict};
 
 /// The verdict of all packs on an example.
 pub fn judge(example: &Example) -> Verdict {
@@ -27,22 +12,7 @@ pub fn judge(example: &Example) -> Verdict {
 
 /// The verdict of all packs, and then of these policies.
 pub fn judge_with(example: &Example, policies: Vec<Arc<dyn Validator>>) -> Verdict {
-    let document = |object: &serde_json::Value| Arc::new(Document::parse(object.to_string()).unwrap());
-    let namespace =
-        |object: &serde_json::Value| object["metadata"]["namespace"].as_str().unwrap_or("default").to_owned();
-    let flags = Flags::try_parse_from(&example.flags).unwrap();
-    let validators = ALL.iter().map(|pack| pack.validator(&flags.options)).chain(policies).collect();
-    let engine = Engine::new(validators, Settings { actions: Actions(flags.action), ..Settings::default() });
-
-    let mut inventory = Inventory::new(true);
-    for object in example.with.iter().chain([&example.object]) {
-        inventory.insert(&namespace(object), document(object));
-    }
-    let (object, old, namespace) =
-        (document(&example.object), example.old.as_ref().map(document), namespace(&example.object));
-    let mut request = Request::write(object.root(), old.as_deref().map(Document::root), &namespace);
-    request.user.name = &example.user;
-    engine.judge_offline(&request, &Facts::new(&inventory))
+    Trial::new(example, policies).unwrap().verdict()
 }
 
 fn pack_of(rule: &Rule) -> &'static Pack {

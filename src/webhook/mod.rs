@@ -14,6 +14,7 @@ pub use answer::answer;
 pub use listener::serve_tls;
 pub use metrics::Metrics;
 pub use ops::serve_ops;
-pub use review::Review;
-pub use tls::{TlsArgs, server_config, throwaway_pair};
+pub use tls::TlsArgs;
 pub use validate::Webhook;
+#[cfg(feature = "internals")]
+pub use {review::Review, tls::server_config, tls::throwaway_pair};

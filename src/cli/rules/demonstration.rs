@@ -1,17 +1,11 @@
 //! A rule's examples as a user would try them: files, and the arguments of `fieldgate check`.
 
-use std::sync::Arc;
-
-use clap::{Args, FromArgMatches};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::catalogue::Entry;
-use crate::cli::engine_args::EngineArgs;
-use crate::engine::{Engine, Facts, Inventory, NoSource, Request, Rule, Standing, Store, Verdict};
-use crate::json::Document;
-use crate::manifest::DEFAULT_NAMESPACE;
-use crate::packs::{Example, Pack};
+use crate::engine::Rule;
+use crate::packs::{Example, Pack, Trial};
 
 /// Only a malformed example leads to one, which the tests of the catalogue rule out.
 pub type Error = Box<dyn std::error::Error + Send + Sync>;
@@ -54,8 +48,8 @@ impl Demonstrations {
 impl Demonstration {
     fn new(pack: &Pack, rule: &'static Rule, patch: &str, name: &'static str) -> Result<Self, Error> {
         let example = Example::of(pack, rule, patch)?;
-        let trial = Trial::new(&example)?;
-        let verdict = trial.verdict(&trial.inventory);
+        let trial = Trial::new(&example, Vec::new())?;
+        let verdict = trial.verdict();
         let own = verdict.causes.iter().chain(&verdict.warnings).filter(|finding| finding.rule.id == rule.id);
         let findings = own.map(ToString::to_string).collect();
 
@@ -64,6 +58,7 @@ impl Demonstration {
             shown
                 .assume("--with", File::new("existing.yaml", "the other objects that exist", &example.with)?);
         } else if trial.looks_objects_up() {
+            // Without being told that nothing else exists, `check` would skip the rule.
             let nothing = json!({"apiVersion": "v1", "kind": "List", "items": []});
             shown.assume("--with", File::new("existing.yaml", "no other object exists", &[nothing])?);
         }
@@ -100,51 +95,4 @@ impl File {
     fn new(name: &'static str, role: &'static str, objects: &[Value]) -> Result<Self, Error> {
         Ok(Self { name, role, text: serde_saphyr::to_string_multiple(objects)? })
     }
-}
-
-/// An example, ready to be judged.
-struct Trial {
-    engine: Engine,
-    object: Arc<Document>,
-    old: Option<Arc<Document>>,
-    user: String,
-    inventory: Inventory,
-}
-
-impl Trial {
-    fn new(example: &Example) -> Result<Self, Error> {
-        // The reader's own FIELDGATE_* variables must not change what the catalogue says.
-        let parser =
-            EngineArgs::augment_args(clap::Command::new("check")).mut_args(|option| option.env(None));
-        let flags = parser.no_binary_name(true).try_get_matches_from(&example.flags)?;
-        let document = |object: &Value| Document::parse(object.to_string()).map(Arc::new);
-        let mut inventory = Inventory::new(true);
-        for object in example.with.iter().chain([&example.object]) {
-            let object = document(object)?;
-            inventory.insert(namespace(&object), object.clone());
-        }
-        Ok(Self {
-            engine: EngineArgs::from_arg_matches(&flags)?.engine(Vec::new()),
-            object: document(&example.object)?,
-            old: example.old.as_ref().map(document).transpose()?,
-            user: example.user.clone(),
-            inventory,
-        })
-    }
-
-    fn verdict(&self, store: &dyn Store) -> Verdict {
-        let old = self.old.as_deref().map(Document::root);
-        let mut request = Request::write(self.object.root(), old, namespace(&self.object));
-        request.user.name = &self.user;
-        self.engine.judge_offline(&request, &Facts::new(store))
-    }
-
-    /// Whether `check` must be told that nothing else exists, as it would otherwise skip a rule.
-    fn looks_objects_up(&self) -> bool {
-        self.verdict(&NoSource).warnings.iter().any(|warning| warning.standing == Standing::Unchecked)
-    }
-}
-
-fn namespace(object: &Document) -> &str {
-    object.root().descend(&["metadata", "namespace"]).and_then(|it| it.as_str()).unwrap_or(DEFAULT_NAMESPACE)
 }
