@@ -39,13 +39,17 @@ impl Validator for Probe {
 /// Follows `next` from Widget to Widget, to one that names no other.
 const CHAIN: Probe = Probe(|request, facts, report| {
     let root = Place::root(request.object);
-    let mut name = request.object.text_at(&["next"]).to_owned();
-    while !name.is_empty() {
-        match facts.object(&WIDGET, request.namespace, &name) {
-            Fact::Present(found) => name = found.root().text_at(&["next"]).to_owned(),
-            Fact::Absent => return _ = report.not_found(&EXISTS, &root.field("next"), ""),
-            Fact::Unknown(why) => return _ = report.unchecked(&EXISTS, &root.field("next"), &why),
-        }
+    let mut fact = Fact::Present(request.object.text_at(&["next"]).to_owned());
+    while let Fact::Present(name) = &fact
+        && !name.is_empty()
+    {
+        let next_of = |found: Arc<Document>| Fact::Present(found.root().text_at(&["next"]).to_owned());
+        fact = facts.object(&WIDGET, request.namespace, name).and_then(next_of);
+    }
+    match fact {
+        Fact::Present(_) => {}
+        Fact::Absent => _ = report.not_found(&EXISTS, &root.field("next"), ""),
+        Fact::Unknown(why) => _ = report.unchecked(&EXISTS, &root.field("next"), &why),
     }
 });
 

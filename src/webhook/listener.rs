@@ -32,7 +32,7 @@ pub async fn serve_tls(
         .acceptor(RustlsAcceptor::new(tls).acceptor(Doorman(handle.clone())))
         .handle(handle)
         .first_request_timeout(IDLE_TIMEOUT)
-        .accept_error_handler(|peer, error| log_failed_connection(peer, error));
+        .accept_error_handler(log_failed_connection);
     let builder = server.http_builder();
     builder.http1().header_read_timeout(IDLE_TIMEOUT).max_buf_size(BUFFER_BYTES as usize);
     builder
