@@ -5,7 +5,10 @@ use std::sync::Arc;
 use clap::{CommandFactory, FromArgMatches, Parser};
 
 use super::{ALL, Example, Options};
-use crate::engine::{ActionOverride, Actions, Engine, Facts, Inventory, NoSource, Request, Settings, Standing, Store, Validator, Verdict};
+use crate::engine::{
+    ActionOverride, Actions, Engine, Facts, Inventory, NoSource, Request, Settings, Standing, Store,
+    Validator, Verdict,
+};
 use crate::json::Document;
 
 /// The options of `check` that an example may have.
@@ -29,7 +32,10 @@ pub struct Trial {
 
 impl Trial {
     /// A trial before all packs, and then these policies. Only a malformed example fails.
-    pub fn new(example: &Example, policies: Vec<Arc<dyn Validator>>) -> Result<Self, Box<dyn std::error::Error + Send + Sync>> {
+    pub fn new(
+        example: &Example,
+        policies: Vec<Arc<dyn Validator>>,
+    ) -> Result<Self, Box<dyn std::error::Error + Send + Sync>> {
         // The reader's own FIELDGATE_* variables must not change what the catalogue says.
         let parser = Flags::command().mut_args(|option| option.env(None));
         let flags = Flags::from_arg_matches(&parser.try_get_matches_from(&example.flags)?)?;
@@ -42,7 +48,10 @@ impl Trial {
             inventory.insert(namespace(&object), object.clone());
         }
         Ok(Self {
-            engine: Engine::new(validators, Settings { actions: Actions(flags.action), ..Settings::default() }),
+            engine: Engine::new(
+                validators,
+                Settings { actions: Actions(flags.action), ..Settings::default() },
+            ),
             object: document(&example.object)?,
             old: example.old.as_ref().map(document).transpose()?,
             user: example.user.clone(),
