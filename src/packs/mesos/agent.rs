@@ -14,7 +14,8 @@ use crate::field::text::Quoted;
 
 /// A patch that gives the base agent the framework, and these fields.
 macro_rules! hosting {
-    ($($field:expr),*) => { concat!("spec: {frameworks: [{id: {value: F1}, name: batch, user: svc}]", $(", ", $field,)* "}") };
+    ($($field:expr),*) => { concat!("spec: {frameworks: [{id: {value: F1}, name: batch, user: svc}]",
+        $(", ", $field,)* "}") };
 }
 #[cfg(test)]
 pub(super) use hosting;
@@ -24,15 +25,18 @@ rules! {
         summary: "a new agent with checkpointed resources has checkpointing on",
         why: "It could not have stored them otherwise. The master asks this at the first registration only.",
         base: AGENT,
-        failing: concat!("spec: {agent_info: {checkpoint: false}, ", list!("checkpointed_resources", volume!("db", 64)), "}"),
+        failing: concat!("spec: {agent_info: {checkpoint: false}, ",
+            list!("checkpointed_resources", volume!("db", 64)), "}"),
         passing: concat!("spec: {", list!("checkpointed_resources", volume!("db", 64)), "}"),
     }
     FRAMEWORK_DUPLICATE = "mesos/agent-framework-duplicate" {
         summary: "an agent lists each framework once",
         why: "The master would have two accounts of one framework.",
         base: AGENT,
-        failing: "spec: {frameworks: [{id: {value: F1}, name: batch, user: svc}, {id: {value: F1}, name: web, user: svc}]}",
-        passing: "spec: {frameworks: [{id: {value: F1}, name: batch, user: svc}, {id: {value: F2}, name: web, user: svc}]}",
+        failing: "spec: {frameworks: [{id: {value: F1}, name: batch, user: svc}, {id: {value: F1}, name: \
+            web, user: svc}]}",
+        passing: "spec: {frameworks: [{id: {value: F1}, name: batch, user: svc}, {id: {value: F2}, name: \
+            web, user: svc}]}",
     }
     FRAMEWORK_UNKNOWN = "mesos/agent-framework-unknown" {
         summary: "an agent lists the framework of each of its executors and tasks",

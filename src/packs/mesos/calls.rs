@@ -53,7 +53,8 @@ rules! {
         summary: "a call and its FrameworkInfo have the same id, or both have none",
         why: "They name one framework.",
         failing: "spec: {type: SUBSCRIBE, subscribe: {framework_info: {name: batch, user: svc}}}",
-        passing: "spec: {type: SUBSCRIBE, subscribe: {framework_info: {id: {value: F1}, name: batch, user: svc}}}",
+        passing: "spec: {type: SUBSCRIBE, subscribe: {framework_info: {id: {value: F1}, name: batch, user: \
+            svc}}}",
     }
     FRAMEWORK_UNKNOWN = "mesos/call-framework-unknown" {
         summary: "the framework of a scheduler call exists",
@@ -64,14 +65,16 @@ rules! {
     }
     PRINCIPAL = "mesos/call-principal" {
         summary: "a scheduler call comes from the principal of its framework",
-        why: "Nobody may act for another's framework. This holds only if both the caller and the framework have a principal.",
+        why: "Nobody may act for another's framework. This holds only if both the caller and the framework \
+            have a principal.",
         given: with!(framework!("principal: batch")),
         failing: "given: {user: 'mesos:ops'}",
         passing: "given: {user: 'mesos:batch'}",
     }
     AGENT_ID = "mesos/call-agent-id" {
         summary: "resizing a volume, or acknowledging an operation, names the agent",
-        why: "The field is optional for the sake of resource providers without an agent, which Mesos does not have.",
+        why: "The field is optional for the sake of resource providers without an agent, which Mesos does \
+            not have.",
         given: ONLY_FRAMEWORK,
         failing: "spec: {type: ACKNOWLEDGE_OPERATION_STATUS, acknowledge_operation_status: \
             {operation_id: {value: op-1}, uuid: m5vOZ4e0Tx2lVQxCkKfR3g==}}",
@@ -83,12 +86,15 @@ rules! {
         why: "Reservations and volumes are kept by their agent.",
         base: OPERATOR_CALL,
         given: ONLY_AGENT,
-        failing: given!(with!(), operator!("RESERVE_RESOURCES", "reserve_resources", list!("resources", scalar!("cpus", 1, reserved!("eng"))))),
-        passing: operator!("RESERVE_RESOURCES", "reserve_resources", list!("resources", scalar!("cpus", 1, reserved!("eng")))),
+        failing: given!(with!(), operator!("RESERVE_RESOURCES", "reserve_resources",
+            list!("resources", scalar!("cpus", 1, reserved!("eng"))))),
+        passing: operator!("RESERVE_RESOURCES", "reserve_resources",
+            list!("resources", scalar!("cpus", 1, reserved!("eng")))),
     }
     UUID = "mesos/call-uuid" {
         summary: "an acknowledgement holds the 16 bytes of a UUID, in base64",
-        why: "It is the one from the status update, as it was sent. The usual form with dashes is not accepted.",
+        why: "It is the one from the status update, as it was sent. The usual form with dashes is not \
+            accepted.",
         given: ONLY_FRAMEWORK,
         failing: acknowledge!("AAAAAAAAAAAAAAAAAAAAAA=="),
         passing: acknowledge!("m5vOZ4e0Tx2lVQxCkKfR3g=="),

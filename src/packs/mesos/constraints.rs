@@ -77,7 +77,8 @@ fn check_groups(RoleConstraints { groups }: &RoleConstraints<'_>, report: &mut R
             }
             let Some(predicate) = constraint.predicate.get() else { continue };
             if says_nothing(predicate) {
-                let detail = "must have exists, not_exists, text_equals, text_not_equals, text_matches or text_not_matches";
+                let detail = "must have exists, not_exists, text_equals, text_not_equals, text_matches or \
+                    text_not_matches";
                 report.required(&PREDICATE, &constraint.predicate, detail);
             }
             for pattern in

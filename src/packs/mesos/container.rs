@@ -31,7 +31,8 @@ rules! {
         passing: mounting!("source: {type: HOST_PATH, host_path: {path: /srv/data}}"),
     }
     SOURCE_BODY = "mesos/mount-source-body" {
-        summary: "a volume's source has the field that its type names, and a CSI volume has `static_provisioning`",
+        summary: "a volume's source has the field that its type names, and a CSI volume has \
+            `static_provisioning`",
         why: "There would be nothing to mount.",
         given: STATE,
         failing: mounting!("source: {type: SANDBOX_PATH}"),
@@ -48,8 +49,10 @@ rules! {
         summary: "a DOCKER container has no parameter `name`",
         why: "The agent finds its containers by the names that it gives them.",
         given: STATE,
-        failing: job!("container: {type: DOCKER, docker: {image: alpine, parameters: [{key: name, value: web}]}}"),
-        passing: job!("container: {type: DOCKER, docker: {image: alpine, parameters: [{key: label, value: web}]}}"),
+        failing: job!("container: {type: DOCKER, docker: {image: alpine, parameters: [{key: name, value: \
+            web}]}}"),
+        passing: job!("container: {type: DOCKER, docker: {image: alpine, parameters: [{key: label, value: \
+            web}]}}"),
     }
     UNION = "mesos/container-union" {
         class: Class::Advice,

@@ -8,14 +8,16 @@ use super::operations::{Effect, check_capability};
 use crate::engine::reader::{Field, Place};
 use crate::engine::{Report, rules};
 
-const WITH_DISKS: &str = state!(capable!("RESOURCE_PROVIDER"); provided!("type: RAW, profile: fast"), provided!("type: MOUNT, id: vol-1"));
+const WITH_DISKS: &str = state!(capable!("RESOURCE_PROVIDER"); provided!("type: RAW, profile: fast"),
+    provided!("type: MOUNT, id: vol-1"));
 
 rules! {
     CAPABILITY = "mesos/disk-capability" {
         summary: "a disk is created or destroyed only on an agent with RESOURCE_PROVIDER",
         why: "The agent passes the operation on to the provider.",
         given: WITH_DISKS,
-        failing: given!(state!(; provided!("type: MOUNT, id: vol-1")), destroy_disk!(provided!("type: MOUNT, id: vol-1"))),
+        failing: given!(state!(; provided!("type: MOUNT, id: vol-1")),
+            destroy_disk!(provided!("type: MOUNT, id: vol-1"))),
         passing: destroy_disk!(provided!("type: MOUNT, id: vol-1")),
     }
     PROVIDER = "mesos/disk-provider" {
@@ -43,7 +45,8 @@ rules! {
         summary: "a new disk gets its profile from the source or from `target_profile`, and not from both",
         why: "Free space has a profile already. A disk that is imported has none yet.",
         given: WITH_DISKS,
-        failing: create_disk!(provided!("type: RAW, profile: fast"), "target_type: MOUNT, target_profile: slow"),
+        failing: create_disk!(provided!("type: RAW, profile: fast"),
+            "target_type: MOUNT, target_profile: slow"),
         passing: create_disk!(provided!("type: RAW, profile: fast"), "target_type: MOUNT"),
     }
     ID = "mesos/destroy-disk-id" {
@@ -57,7 +60,8 @@ rules! {
         summary: "a disk that is destroyed holds no persistent volume",
         why: "The volume must be destroyed first.",
         given: WITH_DISKS,
-        failing: destroy_disk!(volume!("db", 100, "provider_id: {value: P1}"; "source: {type: MOUNT, id: vol-1}")),
+        failing: destroy_disk!(volume!("db", 100, "provider_id: {value: P1}";
+            "source: {type: MOUNT, id: vol-1}")),
         passing: destroy_disk!(provided!("type: MOUNT, id: vol-1")),
     }
 }

@@ -5,7 +5,8 @@
 macro_rules! manifest {
     ($kind:literal, $name:literal, $($spec:expr),*) => {
         concat!(
-            "{apiVersion: mesos.fieldgate.dev/v1alpha1, kind: ", $kind, ", metadata: {name: ", $name, "}, spec: {",
+            "{apiVersion: mesos.fieldgate.dev/v1alpha1, kind: ", $kind, ", metadata: {name: ", $name,
+                "}, spec: {",
             $($spec,)* "}}"
         )
     };
@@ -24,7 +25,8 @@ macro_rules! scalar {
 
 macro_rules! ports {
     ($($begin:literal to $end:literal),*) => {
-        concat!("{name: ports, type: RANGES, ranges: {range: [", $("{begin: ", $begin, ", end: ", $end, "}, ",)* "]}}")
+        concat!("{name: ports, type: RANGES, ranges: {range: [",
+            $("{begin: ", $begin, ", end: ", $end, "}, ",)* "]}}")
     };
 }
 
@@ -37,7 +39,8 @@ macro_rules! reserved {
 macro_rules! volume {
     ($id:literal, $size:expr $(, $field:expr)* $(; $disk:expr)?) => {
         scalar!("disk", $size, reserved!("eng"), concat!(
-            "disk: {persistence: {id: '", $id, "'}, volume: {mode: RW, container_path: data}", $(", ", $disk,)? "}"
+            "disk: {persistence: {id: '", $id, "'}, volume: {mode: RW, container_path: data}",
+                $(", ", $disk,)? "}"
         ) $(, $field)*)
     };
 }
@@ -51,7 +54,8 @@ macro_rules! provided {
 
 macro_rules! framework {
     ($($field:expr),*) => {
-        manifest!("MesosFramework", "batch", "framework_info: {id: {value: F1}, name: batch, user: svc", $(", ", $field,)* "}")
+        manifest!("MesosFramework", "batch", "framework_info: {id: {value: F1}, name: batch, user: svc",
+            $(", ", $field,)* "}")
     };
 }
 
@@ -84,7 +88,8 @@ macro_rules! state {
         with!(framework!("role: eng"), agent!($($field),*), offer!($($resource),*))
     };
     ($($field:expr),*) => {
-        state!($($field),*; scalar!("cpus", 4), scalar!("mem", 1024), scalar!("disk", 1024), ports!(31000 to 31099))
+        state!($($field),*; scalar!("cpus", 4), scalar!("mem", 1024), scalar!("disk", 1024),
+            ports!(31000 to 31099))
     };
 }
 
@@ -96,12 +101,14 @@ macro_rules! offering {
 /// A patch that makes the base call an ACCEPT of these operations.
 macro_rules! accept {
     ($($operation:expr),*) => {
-        concat!("spec: {type: ACCEPT, accept: {offer_ids: [{value: O1}], ", list!("operations" $(, $operation)*), "}}")
+        concat!("spec: {type: ACCEPT, accept: {offer_ids: [{value: O1}], ",
+            list!("operations" $(, $operation)*), "}}")
     };
 }
 
 macro_rules! operation {
-    ($type:literal, $body:literal $(, $field:expr)*) => { concat!("{type: ", $type, ", ", $body, ": {", $($field, ", ",)* "}}") };
+    ($type:literal, $body:literal $(, $field:expr)*) => { concat!("{type: ", $type, ", ", $body, ": {",
+        $($field, ", ",)* "}}") };
 }
 
 macro_rules! reserve {
@@ -127,7 +134,8 @@ macro_rules! launch {
 /// A LAUNCH_GROUP of these tasks under this executor.
 macro_rules! group {
     ($executor:expr $(, $task:expr)*) => {
-        operation!("LAUNCH_GROUP", "launch_group", $executor, concat!("task_group: {", list!("tasks" $(, $task)*), "}"))
+        operation!("LAUNCH_GROUP", "launch_group", $executor,
+            concat!("task_group: {", list!("tasks" $(, $task)*), "}"))
     };
 }
 
@@ -143,7 +151,8 @@ macro_rules! task {
 /// A task that an agent reports.
 macro_rules! known_task {
     ($id:literal, $state:literal $(, $field:expr)*) => {
-        concat!("{name: job, task_id: {value: ", $id, "}, framework_id: {value: F1}, agent_id: {value: S1}, state: ",
+        concat!("{name: job, task_id: {value: ", $id,
+            "}, framework_id: {value: F1}, agent_id: {value: S1}, state: ",
             $state, $(", ", $field,)* "}")
     };
 }
@@ -151,7 +160,8 @@ macro_rules! known_task {
 /// The executor `E1`, with these resources or else with the least that is asked of one.
 macro_rules! executor_info {
     ([$($resource:expr),*] $(, $field:expr)*) => {
-        concat!("{executor_id: {value: E1}, framework_id: {value: F1}, ", list!("resources" $(, $resource)*), $(", ", $field,)* "}")
+        concat!("{executor_id: {value: E1}, framework_id: {value: F1}, ",
+            list!("resources" $(, $resource)*), $(", ", $field,)* "}")
     };
     ($($field:expr),*) => {
         executor_info!([scalar!("cpus", 0.1), scalar!("mem", 32), scalar!("disk", 1)] $(, $field)*)
@@ -193,8 +203,14 @@ macro_rules! variable {
 /// A patch that gives the base framework this one constraint.
 macro_rules! constraint {
     ($selector:literal, $predicate:literal) => {
-        concat!("spec: {offer_constraints: {role_constraints: {'*': {groups: [{attribute_constraints: [{selector: {",
-            $selector, "}, predicate: {", $predicate, "}}]}]}}}}")
+        concat!(
+            "spec: {offer_constraints: {role_constraints: {'*': {groups: [{attribute_constraints: \
+            [{selector: {",
+            $selector,
+            "}, predicate: {",
+            $predicate,
+            "}}]}]}}}}"
+        )
     };
 }
 

@@ -28,14 +28,16 @@ rules! {
         summary: "a DEFAULT executor's container is of type MESOS",
         why: "It starts its tasks in nested containers, which Docker's containerizer does not have.",
         given: STATE,
-        failing: accept!(group!(executor!("type: DEFAULT, container: {type: DOCKER, docker: {image: alpine}}"), task!("T1"))),
+        failing: accept!(group!(executor!("type: DEFAULT, container: {type: DOCKER, docker: {image: \
+            alpine}}"), task!("T1"))),
         passing: accept!(group!(executor!("type: DEFAULT, container: {type: MESOS}"), task!("T1"))),
     }
     DEFAULT_IMAGE = "mesos/executor-default-image" {
         summary: "a DEFAULT executor has no image",
         why: "It runs from the agent's file system. Give the image to the tasks.",
         given: STATE,
-        failing: accept!(group!(executor!("type: DEFAULT, container: {type: MESOS, mesos: {image: {type: DOCKER}}}"), task!("T1"))),
+        failing: accept!(group!(executor!("type: DEFAULT, container: {type: MESOS, mesos: {image: {type: \
+            DOCKER}}}"), task!("T1"))),
         passing: pod!(task!("T1", "container: {type: MESOS, mesos: {image: {type: DOCKER}}}")),
     }
     COMMAND = "mesos/executor-command" {
@@ -57,12 +59,14 @@ rules! {
         why: "The master fills the id in for a LAUNCH, but not for a LAUNCH_GROUP.",
         given: STATE,
         failing: accept!(group!(concat!("executor: {type: DEFAULT, executor_id: {value: E1}, ",
-            list!("resources", scalar!("cpus", 0.1), scalar!("mem", 32), scalar!("disk", 1)), "}"), task!("T1"))),
+            list!("resources", scalar!("cpus", 0.1), scalar!("mem", 32), scalar!("disk", 1)), "}"),
+                task!("T1"))),
         passing: pod!(task!("T1")),
     }
     DIFFERS = "mesos/executor-differs" {
         summary: "an executor is the same as the one that runs under its id",
-        why: "The task goes to the running one, so the difference would have no effect. Labels and the order of most lists do not count.",
+        why: "The task goes to the running one, so the difference would have no effect. Labels and the order \
+            of most lists do not count.",
         given: state!(
             "frameworks: [{id: {value: F1}, name: batch, user: svc}]",
             list!("executor_infos", executor_info!("command: {value: ./executor}"))
@@ -74,7 +78,8 @@ rules! {
         summary: "an executor does not set `share_cgroups` to true",
         why: "Its container has no parent to share them with.",
         given: STATE,
-        failing: custom!("command: {value: ./executor}, container: {type: MESOS, linux_info: {share_cgroups: true}}"),
+        failing: custom!("command: {value: ./executor}, container: {type: MESOS, linux_info: {share_cgroups: \
+            true}}"),
         passing: custom!("command: {value: ./executor}, container: {type: MESOS}"),
     }
 }

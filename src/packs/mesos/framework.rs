@@ -17,7 +17,12 @@ const MAX_NANOSECONDS: f64 = i64::MAX as f64;
 
 macro_rules! minimum {
     ($quantities:literal) => {
-        concat!("spec: {framework_info: {offer_filters: {eng: {min_allocatable_resources: {quantities: [{quantities: {", $quantities, "}}]}}}}}")
+        concat!(
+            "spec: {framework_info: {offer_filters: {eng: {min_allocatable_resources: {quantities: \
+            [{quantities: {",
+            $quantities,
+            "}}]}}}}}"
+        )
     };
 }
 
@@ -73,7 +78,8 @@ rules! {
     }
     PRINCIPAL = "mesos/framework-principal" {
         summary: "a framework's principal is the caller's",
-        why: "Nobody may subscribe in the name of another. A user whose name lacks the principal prefix is not held to this.",
+        why: "Nobody may subscribe in the name of another. A user whose name lacks the principal prefix is \
+            not held to this.",
         base: FRAMEWORK,
         given: "{user: 'mesos:batch'}",
         failing: "spec: {framework_info: {principal: ops}}",
@@ -111,8 +117,10 @@ rules! {
         summary: "a framework subscribes again with the user and checkpointing that it has",
         why: "The master accepts other values, and keeps the old ones.",
         given: ONLY_FRAMEWORK,
-        failing: "spec: {type: SUBSCRIBE, subscribe: {framework_info: {id: {value: F1}, name: batch, user: root}}}",
-        passing: "spec: {type: SUBSCRIBE, subscribe: {framework_info: {id: {value: F1}, name: batch, user: svc}}}",
+        failing: "spec: {type: SUBSCRIBE, subscribe: {framework_info: {id: {value: F1}, name: batch, user: \
+            root}}}",
+        passing: "spec: {type: SUBSCRIBE, subscribe: {framework_info: {id: {value: F1}, name: batch, user: \
+            svc}}}",
     }
 }
 

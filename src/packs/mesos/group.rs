@@ -26,7 +26,8 @@ rules! {
         summary: "the executor of a task group requests at least 0.01 cpus, 32 mem and some disk",
         why: "It needs resources of its own to run and to keep its sandbox.",
         given: STATE,
-        failing: accept!(group!(executor!([scalar!("cpus", 0.1), scalar!("mem", 32)], "type: DEFAULT"), task!("T1"))),
+        failing: accept!(group!(executor!([scalar!("cpus", 0.1), scalar!("mem", 32)], "type: DEFAULT"),
+            task!("T1"))),
         passing: pod!(task!("T1")),
     }
     EXECUTOR_DIFFERS = "mesos/group-executor-differs" {
@@ -38,28 +39,36 @@ rules! {
     }
     DOCKER = "mesos/group-docker" {
         summary: "the containers of a task group are of type MESOS",
-        why: "Its tasks run in nested containers, which Docker's containerizer does not have. They can still use Docker images.",
+        why: "Its tasks run in nested containers, which Docker's containerizer does not have. They can still \
+            use Docker images.",
         given: STATE,
         failing: pod!(task!("T1", "container: {type: DOCKER, docker: {image: alpine}}")),
-        passing: pod!(task!("T1", "container: {type: MESOS, mesos: {image: {type: DOCKER, docker: {name: alpine}}}}")),
+        passing: pod!(task!("T1",
+            "container: {type: MESOS, mesos: {image: {type: DOCKER, docker: {name: alpine}}}}")),
     }
     NETWORK_HEALTH = "mesos/group-network-health" {
         summary: "a task of a group that has a network of its own has no HTTP or TCP health check",
         why: "The executor makes such a check from its own network.",
         given: STATE,
-        failing: pod!(task!("T1", "container: {type: MESOS, network_infos: [{name: db}]}, health_check: {type: TCP, tcp: {port: 80}}")),
-        passing: pod!(task!("T1", "container: {type: MESOS, network_infos: [{name: db}]}, health_check: {type: COMMAND, command: {value: ./ping}}")),
+        failing: pod!(task!("T1",
+            "container: {type: MESOS, network_infos: [{name: db}]}, health_check: {type: TCP, tcp: {port: \
+                80}}")),
+        passing: pod!(task!("T1",
+            "container: {type: MESOS, network_infos: [{name: db}]}, health_check: {type: COMMAND, command: \
+                {value: ./ping}}")),
     }
     LIMITS = "mesos/group-limits" {
         summary: "a task of a group has limits only with `share_cgroups` set to false",
         why: "Limits are set on cgroups, and by default it shares those of the executor.",
         given: state!(capable!("TASK_RESOURCE_LIMITS")),
         failing: pod!(task!("T1", "limits: {cpus: {value: 2}}")),
-        passing: pod!(task!("T1", "limits: {cpus: {value: 2}}, container: {type: MESOS, linux_info: {share_cgroups: false}}")),
+        passing: pod!(task!("T1",
+            "limits: {cpus: {value: 2}}, container: {type: MESOS, linux_info: {share_cgroups: false}}")),
     }
     SHARE_CGROUPS = "mesos/group-share-cgroups" {
         summary: "all tasks under one executor agree on `share_cgroups`",
-        why: "The executor's cgroups either hold all of its tasks or none. Tasks that it was given earlier count too.",
+        why: "The executor's cgroups either hold all of its tasks or none. Tasks that it was given earlier \
+            count too.",
         given: STATE,
         failing: pod!(task!("T1", "container: {type: MESOS, linux_info: {share_cgroups: false}}"), task!("T2")),
         passing: pod!(task!("T1", "container: {type: MESOS, linux_info: {share_cgroups: true}}"), task!("T2")),

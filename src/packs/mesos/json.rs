@@ -14,14 +14,16 @@ use crate::json::Value;
 rules! {
     REQUIRED = "mesos/json-required" {
         summary: "each field that Mesos's protobuf requires is written",
-        why: "The master cannot parse the message otherwise. An empty string counts as written, and null does not.",
+        why: "The master cannot parse the message otherwise. An empty string counts as written, and null \
+            does not.",
         base: FRAMEWORK,
         failing: "spec: {framework_info: {user: null}}",
         passing: "spec: {framework_info: {user: ''}}",
     }
     TYPE = "mesos/json-type" {
         summary: "each value can be read as the type of its field",
-        why: "The master cannot parse the message otherwise. An id is an object that holds a value, not a string.",
+        why: "The master cannot parse the message otherwise. An id is an object that holds a value, not a \
+            string.",
         base: FRAMEWORK,
         failing: "spec: {framework_info: {id: F1}}",
         passing: "spec: {framework_info: {id: {value: F1}}}",
@@ -30,15 +32,20 @@ rules! {
         summary: "a required enum holds one of its names",
         why: "The master cannot parse the message otherwise. Names are in capitals.",
         base: OPERATOR_CALL,
-        failing: "spec: {type: SET_QUOTA, set_quota: {quota_request: {guarantee: [{name: cpus, type: scalar}]}}}",
-        passing: "spec: {type: SET_QUOTA, set_quota: {quota_request: {guarantee: [{name: cpus, type: SCALAR}]}}}",
+        failing: "spec: {type: SET_QUOTA, set_quota: {quota_request: {guarantee: [{name: cpus, type: \
+            scalar}]}}}",
+        passing: "spec: {type: SET_QUOTA, set_quota: {quota_request: {guarantee: [{name: cpus, type: \
+            SCALAR}]}}}",
     }
     BASE64 = "mesos/json-base64" {
         summary: "bytes are written in base64",
-        why: "The master cannot parse the message otherwise. It takes the standard alphabet, with or without padding.",
+        why: "The master cannot parse the message otherwise. It takes the standard alphabet, with or without \
+            padding.",
         given: ONLY_FRAMEWORK,
-        failing: "spec: {type: MESSAGE, message: {agent_id: {value: S1}, executor_id: {value: E1}, data: 'stop!'}}",
-        passing: "spec: {type: MESSAGE, message: {agent_id: {value: S1}, executor_id: {value: E1}, data: c3RvcCE=}}",
+        failing: "spec: {type: MESSAGE, message: {agent_id: {value: S1}, executor_id: {value: E1}, data: \
+            'stop!'}}",
+        passing: "spec: {type: MESSAGE, message: {agent_id: {value: S1}, executor_id: {value: E1}, data: \
+            c3RvcCE=}}",
     }
     IGNORED = "mesos/json-ignored" {
         class: Class::Advice,

@@ -54,8 +54,10 @@ struct Description {
 /// In the order of [`RESOURCES`].
 const DESCRIPTIONS: [Description; RESOURCES.len()] = [
     Description {
-        purpose: "A framework that is subscribed to the Mesos master. Calls find it by its id, or by its name if it has none.",
-        spec: "Mesos v1 JSON: framework_info (a FrameworkInfo, required), suppressed_roles and offer_constraints.",
+        purpose: "A framework that is subscribed to the Mesos master. Calls find it by its id, or by its \
+            name if it has none.",
+        spec: "Mesos v1 JSON: framework_info (a FrameworkInfo, required), suppressed_roles and \
+            offer_constraints.",
         columns: &[
             ("Id", "framework_info.id.value"),
             ("Framework", "framework_info.name"),
@@ -64,8 +66,10 @@ const DESCRIPTIONS: [Description; RESOURCES.len()] = [
         ],
     },
     Description {
-        purpose: "An agent that is registered with the Mesos master, and what runs on it. Offers and calls find it by its id, or by its name if it has none.",
-        spec: "Mesos v1 JSON: agent_info (an AgentInfo, required), agent_capabilities, checkpointed_resources, frameworks, executor_infos, tasks and version.",
+        purpose: "An agent that is registered with the Mesos master, and what runs on it. Offers and calls \
+            find it by its id, or by its name if it has none.",
+        spec: "Mesos v1 JSON: agent_info (an AgentInfo, required), agent_capabilities, \
+            checkpointed_resources, frameworks, executor_infos, tasks and version.",
         columns: &[
             ("Id", "agent_info.id.value"),
             ("Hostname", "agent_info.hostname"),
@@ -84,12 +88,15 @@ const DESCRIPTIONS: [Description; RESOURCES.len()] = [
         ],
     },
     Description {
-        purpose: "A call to the Mesos scheduler API. It is judged against the frameworks, agents and offers of its namespace, and changes none of them.",
-        spec: "Mesos v1 JSON: a scheduler Call, with type, framework_id, and a body named as the type in lower case.",
+        purpose: "A call to the Mesos scheduler API. It is judged against the frameworks, agents and offers \
+            of its namespace, and changes none of them.",
+        spec: "Mesos v1 JSON: a scheduler Call, with type, framework_id, and a body named as the type in \
+            lower case.",
         columns: &[("Type", "type"), ("Framework", "framework_id.value")],
     },
     Description {
-        purpose: "A call to the operator API of the Mesos master. It is judged against the agents of its namespace, and changes none of them.",
+        purpose: "A call to the operator API of the Mesos master. It is judged against the agents of its \
+            namespace, and changes none of them.",
         spec: "Mesos v1 JSON: a master Call, with type, and a body named as the type in lower case.",
         columns: &[("Type", "type")],
     },
@@ -101,7 +108,10 @@ pub fn crds() -> Vec<Value> {
 }
 
 fn crd(Resource { kind, plural, .. }: &Resource, description: &Description) -> Value {
-    let column = |(name, path): &(&str, &str)| json!({"name": name, "type": "string", "jsonPath": format!(".spec.{path}")});
+    let column = |(name, path): &(&str, &str)| {
+        json!({"name": name, "type": "string",
+        "jsonPath": format!(".spec.{path}")})
+    };
     let age = json!({"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"});
     json!({
         "apiVersion": "apiextensions.k8s.io/v1",

@@ -71,7 +71,8 @@ rules! {
     }
     ROLE = "mesos/offer-role" {
         summary: "the offers of a call are for one role",
-        why: "What is launched on them is accounted to that role. An offer that names none has its framework's only role.",
+        why: "What is launched on them is accounted to that role. An offer that names none has its \
+            framework's only role.",
         given: also!(offer!("offer-2": "O2" to "F1" on "S1", "allocation_info: {role: ads}")),
         failing: accepting!("O1", "O2"),
         passing: accepting!("O2"),

@@ -36,14 +36,17 @@ rules! {
     }
     ID_CAPABILITY = "mesos/op-id-capability" {
         summary: "an operation has an id only if its agent can report on it",
-        why: "That takes the capability RESOURCE_PROVIDER, and for the agent's own resources also AGENT_OPERATION_FEEDBACK.",
+        why: "That takes the capability RESOURCE_PROVIDER, and for the agent's own resources also \
+            AGENT_OPERATION_FEEDBACK.",
         given: state!(capable!("RESOURCE_PROVIDER")),
-        failing: accept!(concat!("{type: RESERVE, id: {value: op-1}, reserve: {", list!("resources", scalar!("cpus", 1, reserved!("eng"))), "}}")),
+        failing: accept!(concat!("{type: RESERVE, id: {value: op-1}, reserve: {",
+            list!("resources", scalar!("cpus", 1, reserved!("eng"))), "}}")),
         passing: accept!(reserve!(scalar!("cpus", 1, reserved!("eng")))),
     }
     FIT = "mesos/op-fit" {
         summary: "what an operation takes is in the offers, as the operations before it have left them",
-        why: "A framework can change only what it has been offered. Disk must be reserved before a volume is made from it.",
+        why: "A framework can change only what it has been offered. Disk must be reserved before a volume is \
+            made from it.",
         given: STATE,
         failing: accept!(create!(volume!("db", 64))),
         passing: accept!(reserve!(scalar!("disk", 64, reserved!("eng"))), create!(volume!("db", 64))),

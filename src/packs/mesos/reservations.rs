@@ -46,8 +46,10 @@ rules! {
         summary: "only the first reservation is STATIC",
         why: "A static reservation is made when the agent starts, so there is none before it.",
         base: OFFER,
-        failing: offering!(scalar!("cpus", 1, "reservations: [{type: DYNAMIC, role: eng}, {type: STATIC, role: eng/ci}]")),
-        passing: offering!(scalar!("cpus", 1, "reservations: [{type: STATIC, role: eng}, {type: DYNAMIC, role: eng/ci}]")),
+        failing: offering!(scalar!("cpus", 1,
+            "reservations: [{type: DYNAMIC, role: eng}, {type: STATIC, role: eng/ci}]")),
+        passing: offering!(scalar!("cpus", 1,
+            "reservations: [{type: STATIC, role: eng}, {type: DYNAMIC, role: eng/ci}]")),
     }
     REFINEMENT_ROLE = "mesos/refinement-role" {
         summary: "each later reservation is for a role beneath the one before",

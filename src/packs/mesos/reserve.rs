@@ -14,7 +14,8 @@ use crate::field::text::Quoted;
 /// A patch that makes the base operator call reserve these resources, after those of the `source`.
 macro_rules! reserving {
     ($($resource:expr),* $(; $($source:expr),*)?) => {
-        operator!("RESERVE_RESOURCES", "reserve_resources", list!("resources" $(, $resource)*) $(, list!("source" $(, $source)*))?)
+        operator!("RESERVE_RESOURCES", "reserve_resources",
+            list!("resources" $(, $resource)*) $(, list!("source" $(, $source)*))?)
     };
 }
 #[cfg(test)]
@@ -33,12 +34,14 @@ rules! {
         why: "One party carries the operation out.",
         base: OPERATOR_CALL,
         given: ONLY_AGENT,
-        failing: reserving!(scalar!("cpus", 1, reserved!("eng")), scalar!("disk", 64, reserved!("eng"), "provider_id: {value: P1}")),
+        failing: reserving!(scalar!("cpus", 1, reserved!("eng")),
+            scalar!("disk", 64, reserved!("eng"), "provider_id: {value: P1}")),
         passing: reserving!(scalar!("cpus", 1, reserved!("eng")), scalar!("disk", 64, reserved!("eng"))),
     }
     NOT_DYNAMIC = "mesos/not-dynamic" {
         summary: "what is reserved or unreserved has a dynamic reservation last",
-        why: "Both operations name the resources as they are while reserved. A `role` alone is a static reservation.",
+        why: "Both operations name the resources as they are while reserved. A `role` alone is a static \
+            reservation.",
         given: STATE,
         failing: accept!(reserve!(scalar!("cpus", 1, "role: eng"))),
         passing: accept!(reserve!(scalar!("cpus", 1, "role: eng, reservation: {}"))),
@@ -61,7 +64,8 @@ rules! {
     }
     PRINCIPAL = "mesos/reserve-principal" {
         summary: "a new reservation names the principal who makes it",
-        why: "Who may undo it is decided by that name. In an ACCEPT it is the framework's principal. With none, any will do.",
+        why: "Who may undo it is decided by that name. In an ACCEPT it is the framework's principal. With \
+            none, any will do.",
         base: OPERATOR_CALL,
         given: concat!("{user: 'mesos:ops', ", list!("with", agent!()), "}"),
         failing: reserving!(scalar!("cpus", 1, "reservations: [{type: DYNAMIC, role: eng, principal: batch}]")),
@@ -78,7 +82,8 @@ rules! {
         summary: "a framework reserves resources only for a role that it has",
         why: "It may have dropped the role since the offer was made.",
         given: with!(framework!("role: ads"), agent!(),
-            offer!("offer-1": "O1" to "F1" on "S1", "allocation_info: {role: eng}", list!("resources", scalar!("cpus", 4)))),
+            offer!("offer-1": "O1" to "F1" on "S1", "allocation_info: {role: eng}",
+                list!("resources", scalar!("cpus", 4)))),
         failing: accept!(reserve!(scalar!("cpus", 1, reserved!("eng")))),
         passing: given!(state!(), accept!(reserve!(scalar!("cpus", 1, reserved!("eng"))))),
     }
@@ -103,7 +108,8 @@ rules! {
         why: "One call moves resources from one reservation to one other.",
         base: OPERATOR_CALL,
         given: ONLY_AGENT,
-        failing: reserving!(scalar!("cpus", 2, reserved!("eng")); scalar!("cpus", 1, reserved!("ads")), scalar!("cpus", 1)),
+        failing: reserving!(scalar!("cpus", 2, reserved!("eng")); scalar!("cpus", 1, reserved!("ads")),
+            scalar!("cpus", 1)),
         passing: reserving!(scalar!("cpus", 2, reserved!("eng")); scalar!("cpus", 2, reserved!("ads"))),
     }
     SOURCE_DIFFERS = "mesos/reserve-source-differs" {

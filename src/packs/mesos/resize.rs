@@ -47,7 +47,8 @@ rules! {
     }
     GROW_INCOMPATIBLE = "mesos/grow-incompatible" {
         summary: "a volume grows by the same sort of disk that it is made from",
-        why: "The addition needs the volume's reservations and source. A MOUNT disk is whole, so a volume on it cannot grow.",
+        why: "The addition needs the volume's reservations and source. A MOUNT disk is whole, so a volume on \
+            it cannot grow.",
         base: OPERATOR_CALL,
         given: RESIZING_AGENT,
         failing: grow!(volume!("db", 64), scalar!("disk", 16)),

@@ -14,8 +14,10 @@ const WITH_LIMITS: &str = state!(capable!("TASK_RESOURCE_LIMITS"));
 rules! {
     ID_IN_USE = "mesos/task-id-in-use" {
         summary: "a task's id is not that of another task of its framework",
-        why: "Status updates name a task by its id. A task on any agent counts, in any state, and so does an earlier one of the call.",
-        given: state!("frameworks: [{id: {value: F1}, name: batch, user: svc}]", list!("tasks", known_task!("T1", "TASK_RUNNING"))),
+        why: "Status updates name a task by its id. A task on any agent counts, in any state, and so does an \
+            earlier one of the call.",
+        given: state!("frameworks: [{id: {value: F1}, name: batch, user: svc}]",
+            list!("tasks", known_task!("T1", "TASK_RUNNING"))),
         failing: job!(),
         passing: accept!(launch!(task!("T2", "command: {value: ./run}"))),
     }
@@ -23,7 +25,8 @@ rules! {
         summary: "a task names the agent of the offers",
         why: "It can run only where its resources are.",
         given: STATE,
-        failing: accept!(launch!(concat!("{name: job, task_id: {value: T1}, agent_id: {value: S2}, command: {value: ./run}, ",
+        failing: accept!(launch!(concat!("{name: job, task_id: {value: T1}, agent_id: {value: S2}, command: \
+            {value: ./run}, ",
             list!("resources", scalar!("cpus", 1)), "}"))),
         passing: job!(),
     }

@@ -30,7 +30,8 @@ rules! {
         summary: "a persistent volume is reserved",
         why: "It would otherwise be offered to every role, with its data.",
         given: WITH_VOLUMES,
-        failing: job!([scalar!("disk", 64, "disk: {persistence: {id: db}, volume: {mode: RW, container_path: data}}")]),
+        failing: job!([scalar!("disk", 64,
+            "disk: {persistence: {id: db}, volume: {mode: RW, container_path: data}}")]),
         passing: job!([volume!("db", 64)]),
     }
     VOLUME_MISSING = "mesos/volume-missing" {
@@ -52,7 +53,8 @@ rules! {
         summary: "`disk.volume` comes with `disk.persistence`",
         why: "The only volumes that a disk resource can be are persistent ones.",
         given: WITH_VOLUMES,
-        failing: job!([scalar!("disk", 64, reserved!("eng"), "disk: {volume: {mode: RW, container_path: data}}")]),
+        failing: job!([scalar!("disk", 64, reserved!("eng"),
+            "disk: {volume: {mode: RW, container_path: data}}")]),
         passing: job!([volume!("db", 64)]),
     }
     DISK_EMPTY = "mesos/disk-empty" {

@@ -34,7 +34,8 @@ rules! {
         why: "Nothing could ever be put into a read-only one. A task may still mount it read-only.",
         base: OPERATOR_CALL,
         given: ONLY_AGENT,
-        failing: creating!(scalar!("disk", 64, reserved!("eng"), "disk: {persistence: {id: db}, volume: {mode: RO, container_path: data}}")),
+        failing: creating!(scalar!("disk", 64, reserved!("eng"),
+            "disk: {persistence: {id: db}, volume: {mode: RO, container_path: data}}")),
         passing: creating!(volume!("db", 64)),
     }
     SHARED_CAPABILITY = "mesos/create-shared-capability" {
@@ -46,7 +47,8 @@ rules! {
     }
     PRINCIPAL = "mesos/create-principal" {
         summary: "a new volume names the principal who creates it",
-        why: "Who may destroy it is decided by that name. In an ACCEPT it is the framework's principal. With none, any will do.",
+        why: "Who may destroy it is decided by that name. In an ACCEPT it is the framework's principal. With \
+            none, any will do.",
         base: OPERATOR_CALL,
         given: concat!("{user: 'mesos:ops', ", list!("with", agent!()), "}"),
         failing: creating!(volume!("db", 64)),
@@ -55,7 +57,8 @@ rules! {
     }
     UNKNOWN = "mesos/destroy-unknown" {
         summary: "a volume that is destroyed is among the agent's checkpointed resources",
-        why: "It must be named as it is there, with its size and reservations. A provider keeps track of its own volumes.",
+        why: "It must be named as it is there, with its size and reservations. A provider keeps track of its \
+            own volumes.",
         base: OPERATOR_CALL,
         given: with!(agent!(list!("checkpointed_resources", volume!("db", 64)))),
         failing: destroying!(volume!("db", 32)),
@@ -76,8 +79,10 @@ rules! {
     COPIES = "mesos/destroy-copies" {
         summary: "a shared volume that is destroyed is in the offers only once",
         why: "The other copy would be left with nothing behind it.",
-        given: state!(list!("checkpointed_resources", volume!("db", 64, "shared: {}"), volume!("logs", 32, "shared: {}"));
-            volume!("db", 64, "shared: {}"), volume!("db", 64, "shared: {}"), volume!("logs", 32, "shared: {}")),
+        given: state!(list!("checkpointed_resources", volume!("db", 64, "shared: {}"),
+            volume!("logs", 32, "shared: {}"));
+            volume!("db", 64, "shared: {}"), volume!("db", 64, "shared: {}"),
+                volume!("logs", 32, "shared: {}")),
         failing: accept!(destroy!(volume!("db", 64, "shared: {}"))),
         passing: accept!(destroy!(volume!("logs", 32, "shared: {}"))),
     }

@@ -146,7 +146,8 @@ proptest! {
     }
 
     #[test]
-    fn containment_and_difference_agree_with_the_model(a in vec(divisible(), 0..12), b in vec(divisible(), 0..3)) {
+    fn containment_and_difference_agree_with_the_model(a in vec(divisible(), 0..12),
+        b in vec(divisible(), 0..3)) {
         let (sum, mut held, wanted) = (Sum::from_iter(&a), spelled_out(&a), spelled_out(&b));
         let fits = wanted.iter().all(|(key, amount)| held.get(key) >= Some(amount));
         prop_assert_eq!(sum.contains_all(&b.iter().collect()), fits);
@@ -172,7 +173,8 @@ proptest! {
     #[test]
     fn a_refinement_is_another_resource(resource in divisible().prop_filter("empty", |it| !it.is_empty())) {
         let parent = resource.without_last_reservation();
-        prop_assert_eq!(Sum::from_iter([&parent]).contains(&resource), resource.identity.reservations.is_empty());
+        prop_assert_eq!(Sum::from_iter([&parent]).contains(&resource),
+            resource.identity.reservations.is_empty());
         prop_assert_eq!(parent.without_last_reservation(), resource.unreserved());
     }
 }

@@ -54,12 +54,15 @@ model! {
         filters: Message<'a, Filters<'a>>,
     }
     pub struct Decline<'a> { offer_ids: Messages<'a, Id<'a>>, filters: Message<'a, Filters<'a>> }
-    pub struct InverseOfferIds<'a> { inverse_offer_ids: Messages<'a, Id<'a>>, filters: Message<'a, Filters<'a>> }
+    pub struct InverseOfferIds<'a> { inverse_offer_ids: Messages<'a, Id<'a>>, filters: Message<'a,
+        Filters<'a>> }
     pub struct Filters<'a> { refuse_seconds: Field<'a, f64> }
     pub struct RoleList<'a> { roles: Texts<'a> }
-    pub struct Kill<'a> { task_id: RequiredId<'a>, agent_id: IdField<'a>, kill_policy: Message<'a, KillPolicy<'a>> }
+    pub struct Kill<'a> { task_id: RequiredId<'a>, agent_id: IdField<'a>, kill_policy: Message<'a,
+        KillPolicy<'a>> }
     pub struct Shutdown<'a> { executor_id: RequiredId<'a>, agent_id: RequiredId<'a> }
-    pub struct Acknowledge<'a> { agent_id: RequiredId<'a>, task_id: RequiredId<'a>, uuid: Required<'a, Bytes<'a>> }
+    pub struct Acknowledge<'a> { agent_id: RequiredId<'a>, task_id: RequiredId<'a>, uuid: Required<'a,
+        Bytes<'a>> }
     pub struct AcknowledgeOperation<'a> {
         agent_id: IdField<'a>,
         resource_provider_id: IdField<'a>,
@@ -69,7 +72,8 @@ model! {
     pub struct Reconcile<'a> { tasks: Messages<'a, TaskRef<'a>> }
     pub struct TaskRef<'a> { task_id: RequiredId<'a>, agent_id: IdField<'a> }
     pub struct ReconcileOperations<'a> { operations: Messages<'a, OperationRef<'a>> }
-    pub struct OperationRef<'a> { operation_id: RequiredId<'a>, agent_id: IdField<'a>, resource_provider_id: IdField<'a> }
+    pub struct OperationRef<'a> { operation_id: RequiredId<'a>, agent_id: IdField<'a>,
+        resource_provider_id: IdField<'a> }
     pub struct ExecutorMessage<'a> {
         agent_id: RequiredId<'a>,
         executor_id: RequiredId<'a>,
@@ -96,7 +100,8 @@ model! {
         /// Each is a [`TaskInfo`](super::TaskInfo).
         task_infos: List<'a, Unread>,
     }
-    pub struct LaunchGroup<'a> { executor: Required<'a, WholeExecutor<'a>>, task_group: Required<'a, &'a TaskGroup<'a>> }
+    pub struct LaunchGroup<'a> { executor: Required<'a, WholeExecutor<'a>>, task_group: Required<'a,
+        &'a TaskGroup<'a>> }
     pub struct Reserve<'a> { source: Resources<'a>, resources: Resources<'a> }
     pub struct Unreserve<'a> { resources: Resources<'a> }
     pub struct Volumes<'a> { volumes: Resources<'a> }
@@ -155,15 +160,18 @@ model! {
     pub struct Weight<'a> { weight: Required<'a, f64>, role: Text<'a> }
     pub struct UpdateSchedule<'a> { schedule: Required<'a, &'a Schedule<'a>> }
     pub struct Schedule<'a> { windows: Messages<'a, Window<'a>> }
-    pub struct Window<'a> { machine_ids: Messages<'a, Machine<'a>>, unavailability: Required<'a, &'a Unavailability<'a>> }
+    pub struct Window<'a> { machine_ids: Messages<'a, Machine<'a>>, unavailability: Required<'a,
+        &'a Unavailability<'a>> }
     pub struct Machines<'a> { machines: Messages<'a, Machine<'a>> }
     pub struct Machine<'a> { hostname: Text<'a>, ip: Text<'a> }
-    pub struct Drain<'a> { agent_id: RequiredId<'a>, max_grace_period: Message<'a, Seconds<'a>>, mark_gone: Field<'a, bool> }
+    pub struct Drain<'a> { agent_id: RequiredId<'a>, max_grace_period: Message<'a, Seconds<'a>>,
+        mark_gone: Field<'a, bool> }
     pub struct Seconds<'a> { seconds: Field<'a, i64>, nanos: Field<'a, i32> }
     pub struct AgentRef<'a> { agent_id: RequiredId<'a> }
     pub struct FrameworkRef<'a> { framework_id: RequiredId<'a> }
     pub struct UpdateQuota<'a> { force: Field<'a, bool>, quota_configs: Messages<'a, QuotaConfig<'a>> }
-    pub struct QuotaConfig<'a> { role: RequiredText<'a>, guarantees: Map<'a, &'a Scalar<'a>>, limits: Map<'a, &'a Scalar<'a>> }
+    pub struct QuotaConfig<'a> { role: RequiredText<'a>, guarantees: Map<'a, &'a Scalar<'a>>,
+        limits: Map<'a, &'a Scalar<'a>> }
     pub struct SetQuota<'a> { quota_request: Required<'a, &'a QuotaRequest<'a>> }
     pub struct QuotaRequest<'a> { force: Field<'a, bool>, role: Text<'a>, guarantee: Resources<'a> }
     pub struct RemoveQuota<'a> { role: RequiredText<'a> }

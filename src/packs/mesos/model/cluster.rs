@@ -49,7 +49,8 @@ model! {
     pub struct OfferConstraints<'a> { role_constraints: Map<'a, &'a RoleConstraints<'a>> }
     pub struct RoleConstraints<'a> { groups: Messages<'a, ConstraintGroup<'a>> }
     pub struct ConstraintGroup<'a> { attribute_constraints: Messages<'a, Constraint<'a>> }
-    pub struct Constraint<'a> { selector: Required<'a, &'a Selector<'a>>, predicate: Required<'a, &'a Predicate<'a>> }
+    pub struct Constraint<'a> { selector: Required<'a, &'a Selector<'a>>, predicate: Required<'a,
+        &'a Predicate<'a>> }
     pub struct Selector<'a> { pseudoattribute_type: Choice<'a, Pseudoattribute>, attribute_name: Text<'a> }
     pub struct Predicate<'a> {
         exists: Message<'a, Marker>,

@@ -76,7 +76,8 @@ model! {
         force_pull_image: Field<'a, bool>,
         volume_driver: Text<'a>,
     }
-    pub struct PortMapping<'a> { host_port: Required<'a, u32>, container_port: Required<'a, u32>, protocol: Text<'a> }
+    pub struct PortMapping<'a> { host_port: Required<'a, u32>, container_port: Required<'a, u32>,
+        protocol: Text<'a> }
     pub struct Network<'a> {
         ip_addresses: Messages<'a, IpAddress<'a>>,
         name: Text<'a>,
@@ -126,12 +127,14 @@ model! {
         secret: Redacted<Message<'a, Secret<'a>>>,
         csi_volume: Message<'a, CsiVolume<'a>>,
     }
-    pub struct DockerVolume<'a> { driver: Text<'a>, name: RequiredText<'a>, driver_options: Message<'a, Parameters<'a>> }
+    pub struct DockerVolume<'a> { driver: Text<'a>, name: RequiredText<'a>, driver_options: Message<'a,
+        Parameters<'a>> }
     pub struct Parameters<'a> { parameter: Messages<'a, Parameter<'a>> }
     pub struct HostPath<'a> { path: RequiredText<'a>, mount_propagation: Message<'a, Propagation<'a>> }
     pub struct Propagation<'a> { mode: Choice<'a, PropagationMode> }
     pub struct SandboxPath<'a> { kind: Choice<'a, SandboxPathType> = "type", path: RequiredText<'a> }
-    pub struct CsiVolume<'a> { plugin_name: RequiredText<'a>, static_provisioning: Message<'a, CsiProvisioning<'a>> }
+    pub struct CsiVolume<'a> { plugin_name: RequiredText<'a>, static_provisioning: Message<'a,
+        CsiProvisioning<'a>> }
     pub struct CsiProvisioning<'a> {
         volume_id: RequiredText<'a>,
         volume_capability: Required<'a, &'a CsiCapability<'a>>,

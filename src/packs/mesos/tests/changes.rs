@@ -25,28 +25,34 @@ tables! {
         operations::ID_CAPABILITY => "[0].id Forbidden" {
             "a provider gives feedback itself": given!(
                 state!(capable!("RESOURCE_PROVIDER"); provided!("type: RAW, id: a")),
-                accept!(concat!("{type: DESTROY_DISK, id: {value: op}, destroy_disk: {source: ", provided!("type: RAW, id: a"), "}}"))
+                accept!(concat!("{type: DESTROY_DISK, id: {value: op}, destroy_disk: {source: ",
+                    provided!("type: RAW, id: a"), "}}"))
             ) => "",
         }
         operations::FIT => "[0].create.volumes Invalid" {
-            "there and back": accept!(reserve!(disk!(64)), create!(volume!("db", 64)), destroy!(volume!("db", 64)), unreserve!(disk!(64)),
+            "there and back": accept!(reserve!(disk!(64)), create!(volume!("db", 64)),
+                destroy!(volume!("db", 64)), unreserve!(disk!(64)),
                 launch!(task!("T1", [scalar!("disk", 1024)], "command: {}"))) => "",
             "what is reserved is gone": accept!(reserve!(cpus!(4, "eng")), launch!(task!("T1", "command: {}")))
                 => "[1].launch.task_infos[0].resources Invalid launch-fit",
-            "the steps that did fit are undone": accept!(reserve!(disk!(64)), create!(volume!("a", 40), volume!("b", 40)), create!(volume!("a", 64)))
+            "the steps that did fit are undone": accept!(reserve!(disk!(64)),
+                create!(volume!("a", 40), volume!("b", 40)), create!(volume!("a", 64)))
                 => "[1].create.volumes Invalid",
             "a MOUNT disk makes one volume": given!(
                 state!(; scalar!("disk", 64, reserved!("eng"), "disk: {source: {type: MOUNT}}")),
-                accept!(create!(volume!("a", 64; "source: {type: MOUNT}"), volume!("b", 64; "source: {type: MOUNT}")))
+                accept!(create!(volume!("a", 64; "source: {type: MOUNT}"),
+                    volume!("b", 64; "source: {type: MOUNT}")))
             ) => "[0].create.volumes Invalid",
             "a resized volume is not usable yet": given!(
                 state!(capable!("RESIZE_VOLUME"); volume!("db", 64)),
-                accept!(operation!("SHRINK_VOLUME", "shrink_volume", concat!("volume: ", volume!("db", 64)), "subtract: {value: 4}"),
+                accept!(operation!("SHRINK_VOLUME", "shrink_volume", concat!("volume: ", volume!("db", 64)),
+                    "subtract: {value: 4}"),
                     destroy!(volume!("db", 60)))
             ) => "[1].destroy.volumes Invalid",
         }
         volumes::COPIES => "[0].destroy.volumes[0] Forbidden" {
-            "a task of this call uses it": accept!(launch!(task!("T1", [volume!("db", 64, "shared: {}")], "command: {}")), destroy!(volume!("db", 64, "shared: {}")))
+            "a task of this call uses it": accept!(launch!(task!("T1", [volume!("db", 64, "shared: {}")],
+                "command: {}")), destroy!(volume!("db", 64, "shared: {}")))
                 => "[1].destroy.volumes[0] Forbidden destroy-in-use",
         }
     }
@@ -59,28 +65,33 @@ tables! {
             "unreserving": accept!(unreserve!(scalar!("cpus", 1))) => "unreserve.resources[0] Invalid",
         }
         reserve::ALLOCATION_ROLE => "reserve.resources[0].reservations[0].role Invalid" {
-            "the old format": accept!(reserve!(scalar!("cpus", 1, "role: ads, reservation: {}"))) => "reserve.resources[0].role Invalid",
+            "the old format": accept!(reserve!(scalar!("cpus", 1, "role: ads, reservation: {}")))
+                => "reserve.resources[0].role Invalid",
         }
         reserve::FRAMEWORK_ROLE => "reserve.resources[0].reservations[0].role Forbidden"
         reserve::SOURCE_SCHEDULER => "reserve.source Forbidden"
         reserve::UNRESERVE_VOLUME => "unreserve.resources[0].disk.persistence Forbidden"
         volumes::SHARED_CAPABILITY => "create.volumes[0].shared Forbidden" {
             "it has it": given!(
-                with!(framework!("role: eng, capabilities: [{type: SHARED_RESOURCES}]"), agent!(), offer!(disk!(64))),
+                with!(framework!("role: eng, capabilities: [{type: SHARED_RESOURCES}]"), agent!(),
+                    offer!(disk!(64))),
                 accept!(create!(volume!("db", 64, "shared: {}")))
             ) => "",
             "the framework's principal acts": given!(
-                with!(framework!("role: eng, principal: batch"), agent!(), offer!(disk!(64))), accept!(create!(volume!("db", 64)))
+                with!(framework!("role: eng, principal: batch"), agent!(), offer!(disk!(64))),
+                    accept!(create!(volume!("db", 64)))
             ) => "create.volumes[0].disk.persistence.principal Required create-principal",
         }
         disks::CAPABILITY => "destroy_disk Forbidden"
         disks::PROVIDER => "destroy_disk.source.provider_id Required"
         disks::SOURCE_TYPE => "create_disk.source.disk.source.type NotSupported" {
-            "no disk at all": destroy_disk!(scalar!("disk", 1, "provider_id: {value: P1}")) => "destroy_disk.source.disk.source.type NotSupported",
+            "no disk at all": destroy_disk!(scalar!("disk", 1, "provider_id: {value: P1}"))
+                => "destroy_disk.source.disk.source.type NotSupported",
         }
         disks::TARGET_TYPE => "create_disk.target_type NotSupported"
         disks::PROFILE => "create_disk.target_profile Forbidden" {
-            "neither": create_disk!(provided!("type: RAW, id: a"), "target_type: MOUNT") => "create_disk.target_profile Required",
+            "neither": create_disk!(provided!("type: RAW, id: a"), "target_type: MOUNT")
+                => "create_disk.target_profile Required",
         }
         disks::ID => "destroy_disk.source.disk.source.id Required"
         disks::VOLUME => "destroy_disk.source.disk.persistence Forbidden"
@@ -101,35 +112,41 @@ tables! {
     }
     under "spec"; {
         volumes::NOT_A_VOLUME => "create_volumes.volumes[0].disk.persistence Required" {
-            "it is not looked for as well": destroying!(disk!(64)) => "destroy_volumes.volumes[0].disk.persistence Required",
+            "it is not looked for as well": destroying!(disk!(64))
+                => "destroy_volumes.volumes[0].disk.persistence Required",
         }
         volumes::READ_ONLY => "create_volumes.volumes[0].disk.volume.mode NotSupported"
         volumes::PRINCIPAL => "create_volumes.volumes[0].disk.persistence.principal Required"
         volumes::UNKNOWN => "destroy_volumes.volumes[0] NotFound" {
             "allocation is ignored": destroying!(volume!("db", 64, "allocation_info: {role: eng}")) => "",
             "a provider's": destroying!(volume!("other", 1, "provider_id: {value: P1}")) => "",
-            "its id is taken": creating!(volume!("db", 1)) => "create_volumes.volumes[0].disk.persistence.id Duplicate persistence-id-unique",
+            "its id is taken": creating!(volume!("db", 1))
+                => "create_volumes.volumes[0].disk.persistence.id Duplicate persistence-id-unique",
         }
         volumes::IN_USE => "destroy_volumes.volumes[0] Forbidden" {
             "by an executor": given!(
-                with!(agent!(list!("checkpointed_resources", volume!("db", 64)), list!("executor_infos", executor_info!([volume!("db", 64)])))),
+                with!(agent!(list!("checkpointed_resources", volume!("db", 64)),
+                    list!("executor_infos", executor_info!([volume!("db", 64)])))),
                 destroying!(volume!("db", 64))
             ) => "destroy_volumes.volumes[0] Forbidden",
             "by an unreachable task": given!(
                 with!(agent!(list!("checkpointed_resources", volume!("db", 64)),
-                    list!("tasks", known_task!("T1", "TASK_UNREACHABLE", list!("resources", volume!("db", 64)))))),
+                    list!("tasks", known_task!("T1", "TASK_UNREACHABLE",
+                        list!("resources", volume!("db", 64)))))),
                 destroying!(volume!("db", 64))
             ) => "",
         }
         resize::AMOUNT => "shrink_volume.subtract.value Invalid" {
-            "less than a thousandth": shrink!(volume!("db", 64), 0.0004) => "shrink_volume.subtract.value Invalid",
+            "less than a thousandth": shrink!(volume!("db", 64), 0.0004)
+                => "shrink_volume.subtract.value Invalid",
             "no scalar": grow!(volume!("db", 64), ports!(1 to 2)) => "grow_volume.addition.scalar.value Invalid",
         }
         resize::PROVIDER => "shrink_volume.volume.provider_id Forbidden"
         resize::SHARED => "shrink_volume.volume.shared Forbidden"
         resize::CAPABILITY => "shrink_volume Forbidden"
         resize::GROW_INCOMPATIBLE => "grow_volume.addition Invalid" {
-            "a MOUNT disk": grow!(volume!("db", 64; "source: {type: MOUNT}"), scalar!("disk", 1, reserved!("eng"), "disk: {source: {type: MOUNT}}"))
+            "a MOUNT disk": grow!(volume!("db", 64; "source: {type: MOUNT}"),
+                scalar!("disk", 1, reserved!("eng"), "disk: {source: {type: MOUNT}}"))
                 => "grow_volume.addition Invalid",
         }
         resize::SHRINK_WHOLE => "shrink_volume.subtract.value Invalid" {

@@ -17,15 +17,20 @@ tables! {
     under "spec"; {
         json::REQUIRED => "framework_info.user Required" {
             "no spec at all": "spec: null" => "framework_info Required",
-            "an id without its value": "spec: {framework_info: {id: {value: null}}}" => "framework_info.id.value Required",
-            "nothing beneath a wrong type": "spec: {framework_info: 7}" => "framework_info TypeInvalid json-type",
+            "an id without its value": "spec: {framework_info: {id: {value: null}}}"
+                => "framework_info.id.value Required",
+            "nothing beneath a wrong type": "spec: {framework_info: 7}"
+                => "framework_info TypeInvalid json-type",
         }
         json::TYPE => "framework_info.id TypeInvalid" {
             "quoted scalars": "spec: {framework_info: {checkpoint: 'true', failover_timeout: '2.5'}}" => "",
-            "a lone item, and a null one": "spec: {framework_info: {capabilities: {type: MULTI_ROLE}, roles: [null, a]}}" => "",
-            "NaN": "spec: {framework_info: {failover_timeout: 'NaN'}}" => "framework_info.failover_timeout TypeInvalid",
+            "a lone item, and a null one": "spec: {framework_info: {capabilities: {type: MULTI_ROLE}, roles: \
+                [null, a]}}" => "",
+            "NaN": "spec: {framework_info: {failover_timeout: 'NaN'}}"
+                => "framework_info.failover_timeout TypeInvalid",
             "an enum by number, which leaves the roles in doubt":
-                "spec: {framework_info: {capabilities: [{type: 6}], roles: [a]}}" => "framework_info.capabilities[0].type TypeInvalid",
+                "spec: {framework_info: {capabilities: [{type: 6}], roles: [a]}}"
+                    => "framework_info.capabilities[0].type TypeInvalid",
         }
         json::ENUM => "set_quota.quota_request.guarantee[0].type NotSupported"
         json::BASE64 => "message.data Invalid" {
@@ -34,7 +39,8 @@ tables! {
             "the URL alphabet": message!("a-_b") => "message.data Invalid",
         }
         json::IGNORED => "framework_info.failoverTimeout Forbidden" {
-            "an unknown name": "spec: {framework_info: {capabilities: [{type: TELEPATHY}]}}" => "framework_info.capabilities[0].type Forbidden",
+            "an unknown name": "spec: {framework_info: {capabilities: [{type: TELEPATHY}]}}"
+                => "framework_info.capabilities[0].type Forbidden",
             "metadata is not Mesos's": "metadata: {labels: {a: b}}" => "",
         }
     }
@@ -83,7 +89,8 @@ tables! {
         }
         resources::RANGE_ORDER => "ranges.range[0] Invalid" {
             "all of 64 bits": offering!(ports!(0 to "18446744073709551615")) => "",
-            "past them": offering!(ports!(0 to "'18446744073709551616'")) => "ranges.range[0].end TypeInvalid json-type",
+            "past them": offering!(ports!(0 to "'18446744073709551616'"))
+                => "ranges.range[0].end TypeInvalid json-type",
             "below them": offering!(ports!("-1" to 5)) => "ranges.range[0].begin TypeInvalid json-type",
         }
         resources::RANGE_OVERLAP => "ranges.range[1] Invalid" {
@@ -98,31 +105,39 @@ tables! {
         }
         resources::SHARED => "shared Forbidden"
         reservations::OLD_FIELDS => "reservation.type Forbidden" {
-            "a role": offering!(scalar!("cpus", 1, "role: eng, reservation: {role: eng}")) => "reservation.role Forbidden",
+            "a role": offering!(scalar!("cpus", 1, "role: eng, reservation: {role: eng}"))
+                => "reservation.role Forbidden",
         }
         reservations::OLD_STAR => "reservation Forbidden"
         reservations::INCOMPLETE => "reservations[0].type Required" {
-            "no role": offering!(scalar!("cpus", 1, "reservations: [{type: STATIC}]")) => "reservations[0].role Required",
+            "no role": offering!(scalar!("cpus", 1, "reservations: [{type: STATIC}]"))
+                => "reservations[0].role Required",
         }
         reservations::STAR => "reservations[0].role Invalid" {
-            "nothing is said to refine it wrongly": offering!(scalar!("cpus", 1, reserved!("*", "eng"))) => "reservations[0].role Invalid",
+            "nothing is said to refine it wrongly": offering!(scalar!("cpus", 1, reserved!("*", "eng")))
+                => "reservations[0].role Invalid",
         }
         reservations::TYPE => "reservations[0].type NotSupported" {
-            "in a refined list": offering!(scalar!("cpus", 1, "reservations: [{type: UNKNOWN, role: a}, {type: UNKNOWN, role: a/b}]")) => "",
+            "in a refined list": offering!(scalar!("cpus", 1,
+                "reservations: [{type: UNKNOWN, role: a}, {type: UNKNOWN, role: a/b}]")) => "",
         }
         reservations::REFINEMENT_STATIC => "reservations[1].type Invalid"
         reservations::REFINEMENT_ROLE => "reservations[1].role Invalid" {
-            "the same role": offering!(scalar!("cpus", 1, reserved!("eng", "eng"))) => "reservations[1].role Invalid",
+            "the same role": offering!(scalar!("cpus", 1, reserved!("eng", "eng")))
+                => "reservations[1].role Invalid",
             "a level is skipped": offering!(scalar!("cpus", 1, reserved!("eng", "eng/ci/arm"))) => "",
         }
         reservations::BOTH_ROLE => "role Invalid"
         reservations::BOTH_STATIC => "reservation Forbidden"
         reservations::BOTH_PAIR => "reservation Required" {
-            "the other half": offering!(scalar!("cpus", 1, "reservation: {}", reserved!("eng"))) => "role Required",
+            "the other half": offering!(scalar!("cpus", 1, "reservation: {}", reserved!("eng")))
+                => "role Required",
         }
         reservations::BOTH_DIFFER => "reservation.principal Invalid" {
-            "absent equals empty": offering!(scalar!("cpus", 1, "role: eng, reservation: {principal: '', labels: {}}", reserved!("eng"))) => "",
-            "labels": offering!(scalar!("cpus", 1, "role: eng, reservation: {labels: {labels: [{key: a}]}}", reserved!("eng")))
+            "absent equals empty": offering!(scalar!("cpus", 1,
+                "role: eng, reservation: {principal: '', labels: {}}", reserved!("eng"))) => "",
+            "labels": offering!(scalar!("cpus", 1, "role: eng, reservation: {labels: {labels: [{key: a}]}}",
+                reserved!("eng")))
                 => "reservation.labels Invalid",
         }
         reservations::BOTH_REFINED => "role Forbidden"
@@ -130,7 +145,8 @@ tables! {
     under TASK; {
         usage::GPUS_WHOLE => "resources[0].scalar.value Invalid" {
             "halves": job!([scalar!("gpus", 0.5), scalar!("gpus", 0.5)]) => "",
-            "the first fraction": job!([scalar!("gpus", 1), scalar!("gpus", 0.001)]) => "resources[1].scalar.value Invalid",
+            "the first fraction": job!([scalar!("gpus", 1), scalar!("gpus", 0.001)])
+                => "resources[1].scalar.value Invalid",
             "a list with a bad item is not added up": job!([scalar!("gpus", 0.5), scalar!("gpus", -1)])
                 => "resources[1].scalar.value Invalid resource-scalar",
         }
@@ -141,29 +157,35 @@ tables! {
         usage::NOT_PERSISTENT => "resources[0].disk.volume Forbidden"
         usage::DISK_EMPTY => "resources[0].disk Invalid"
         usage::PERSISTENCE_ID_UNIQUE => "resources[1].disk.persistence.id Duplicate" {
-            "the same volume twice": job!([volume!("db", 64), volume!("db", 64)]) => "resources[1].disk.persistence.id Duplicate",
+            "the same volume twice": job!([volume!("db", 64), volume!("db", 64)])
+                => "resources[1].disk.persistence.id Duplicate",
             "an empty one": job!([volume!("db", 64), volume!("db", 0)]) => "",
             "copies of a shared one": given!(
                 state!(; volume!("db", 64, "shared: {}"), volume!("db", 64, "shared: {}")),
                 job!([volume!("db", 64, "shared: {}"), volume!("db", 64, "shared: {}")])
             ) => "",
-            "the id rules apply": job!([volume!("a/b", 64)]) => "resources[0].disk.persistence.id Invalid id-characters",
+            "the id rules apply": job!([volume!("a/b", 64)])
+                => "resources[0].disk.persistence.id Invalid id-characters",
         }
         usage::REVOCABLE_MIX => "resources[1] Invalid" {
-            "the executor comes first": custom!([scalar!("cpus", 1, "revocable: {}")], "command: {}") => "resources[0] Invalid",
+            "the executor comes first": custom!([scalar!("cpus", 1, "revocable: {}")], "command: {}")
+                => "resources[0] Invalid",
         }
         usage::ALLOCATION_MISSING => "resources[0].allocation_info.role Required"
         usage::ALLOCATION_SINGLE => "resources[1].allocation_info.role Invalid" {
-            "the odd one comes first": job!([scalar!("mem", 1, "allocation_info: {role: ads}"), scalar!("cpus", 1)])
+            "the odd one comes first": job!([scalar!("mem", 1, "allocation_info: {role: ads}"),
+                scalar!("cpus", 1)])
                 => "resources[0].allocation_info.role Invalid",
-            "one role, but not the offers'": job!([scalar!("cpus", 1, "allocation_info: {role: ads}")]) => "resources Invalid launch-fit",
+            "one role, but not the offers'": job!([scalar!("cpus", 1, "allocation_info: {role: ads}")])
+                => "resources Invalid launch-fit",
         }
     }
     under OPERATION; {
         usage::RESERVATION_REVOCABLE => "reserve.resources[0].revocable Forbidden"
         usage::OVERLAP => "launch_group.task_group.tasks[1].resources[0] Invalid" {
             "within one list": job!([ports!(31000 to 31001), ports!(31001 to 31002)]) => "",
-            "with the executor": accept!(launch!(task!("T1", [ports!(31000 to 31000)], executor!([ports!(31000 to 31009)], "command: {}"))))
+            "with the executor": accept!(launch!(task!("T1", [ports!(31000 to 31000)],
+                executor!([ports!(31000 to 31009)], "command: {}"))))
                 => "launch.task_infos[0].resources[0] Invalid",
         }
     }

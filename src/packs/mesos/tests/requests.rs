@@ -134,7 +134,8 @@ fn an_audit_reads_neither_the_user_nor_the_state_of_a_call() {
 
 #[test]
 fn a_stored_call_can_be_labelled_after_its_state_has_moved_on() {
-    let update = "spec: {type: UPDATE_FRAMEWORK, update_framework: {framework_info: {id: {value: F1}, name: a, user: root}}}";
+    let update = "spec: {type: UPDATE_FRAMEWORK, update_framework: {framework_info: {id: {value: F1}, name: \
+        a, user: root}}}";
     for patch in [update, TWO_TASKS] {
         let mut example = example(&launch::FIT, patch);
         example.old = Some(example.object.clone());
