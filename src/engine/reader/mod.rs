@@ -24,7 +24,7 @@ pub use scratch::{Scratch, Unread};
 pub use wrappers::{Redacted, Whole};
 
 use super::{Finding, Report, Rule, builtin};
-use crate::field::Reason;
+use crate::field::{Reason, names};
 use crate::json::{Type, Value};
 
 /// Bounds a model, which for a long list of empty objects is far larger than their JSON.
@@ -140,8 +140,7 @@ impl<'a, 'r> Reader<'a, 'r> {
     #[cold]
     pub fn ignore(&mut self, place: &Place<'a>, what: &str, name: &str, known: &[&str]) {
         if let Some(rule) = self.dialect.unknown_field_rule.filter(|_| self.report.is_some()) {
-            let hint =
-                nearest(name, known).map(|meant| format!("; did you mean {meant}?")).unwrap_or_default();
+            let hint = names::did_you_mean(name, known.iter().copied());
             self.add(rule, Reason::Forbidden, place, format!("unknown {what}, which is ignored{hint}"));
         }
     }
@@ -197,14 +196,4 @@ impl<'a, 'r> Reader<'a, 'r> {
             }
         }
     }
-}
-
-/// The known name that `name` misspells: it differs in letter case and underscores, and by one slip at most.
-fn nearest<'k>(name: &str, known: &[&'k str]) -> Option<&'k str> {
-    let plain = |name: &str| name.replace(['_', '-'], "").to_ascii_lowercase();
-    let name = plain(name);
-    let rivals =
-        known.iter().map(|known| (plain(known), *known)).filter(|(it, _)| it.len().abs_diff(name.len()) <= 1);
-    let (slips, nearest) = rivals.map(|(it, known)| (strsim::osa_distance(&it, &name), known)).min()?;
-    (slips <= 1).then_some(nearest)
 }

@@ -139,7 +139,7 @@ fn an_unknown_field_is_reported_with_the_name_that_it_misspells() {
     let findings = read(Dialect { unknown_field_rule: Some(&UNKNOWN), ..STRICT }, json, |_| {});
     let hints: Vec<_> =
         findings.iter().map(|it| it.violation.detail.split_once("; ").map(|(_, hint)| hint)).collect();
-    assert_eq!(hints, [Some("did you mean clusterSize?"), Some("did you mean tags?"), None]);
+    assert_eq!(hints, [Some(r#"did you mean "clusterSize"?"#), Some(r#"did you mean "tags"?"#), None]);
 }
 
 #[test]
