@@ -25,6 +25,7 @@ pub enum Lookup {
 }
 
 /// A kind that a pack's rules look up. The parents of `/scale` go without saying.
+#[cfg_attr(not(test), allow(dead_code, reason = "the chart's RBAC is generated from it, by a test"))]
 pub struct Read {
     /// The kind.
     pub kind: Kind<'static>,
@@ -43,6 +44,7 @@ pub struct Pack {
     /// What it judges.
     pub resources: &'static [Resource],
     /// What it looks up.
+    #[cfg_attr(not(test), allow(dead_code, reason = "the chart's RBAC is generated from it, by a test"))]
     pub reads: &'static [Read],
     /// Its catalogue, subject by subject.
     pub subjects: &'static [&'static [&'static Rule]],
