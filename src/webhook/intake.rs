@@ -26,6 +26,9 @@ const MAX_SMALL: usize = 256 * KIB;
 /// Two copies of all that etcd stores of an object.
 const MAX_MEDIUM: usize = 4 * MIB;
 
+/// How much of a large review is read before it has a share. An API server writes the uid first.
+const HEAD: usize = 16 * KIB;
+
 /// Why there is no review to judge.
 #[derive(Debug)]
 pub enum Rejection {
@@ -77,55 +80,23 @@ impl Intake {
 
     /// Reads and indexes a body, waiting for room until `deadline`.
     pub async fn receive(&self, body: Body, deadline: Instant) -> Result<Received<'_>, Rejection> {
-        let mut incoming = Incoming { body, received: BytesMut::new() };
-        let mut is_waiting = false;
-        match timeout_at(deadline, self.admit(&mut incoming, &mut is_waiting)).await {
+        let mut incoming = Incoming { body, received: BytesMut::new(), is_waiting: false };
+        match timeout_at(deadline, self.admit(&mut incoming)).await {
             Ok(outcome) => outcome,
-            Err(_) if is_waiting => {
-                let detail = "too many large reviews are in progress; please retry".to_owned();
+            Err(_) if incoming.is_waiting => {
+                let detail = "too many reviews of this size are in progress; please retry".to_owned();
                 Err(Rejection::Refused(Refusal::of(&incoming.received, &builtin::LIMIT, detail)))
             }
             Err(_) => Err(Rejection::Incomplete),
         }
     }
 
-    async fn admit(&self, incoming: &mut Incoming, is_waiting: &mut bool) -> Result<Received<'_>, Rejection> {
-        let declared =
-            incoming.body.size_hint().exact().map(|length| usize::try_from(length).unwrap_or(usize::MAX));
-
-        // Small bodies pay as they arrive, so that a sender who stalls holds no more than it has sent. A large
-        // one is read only as far as its uid.
-        let head = if declared.is_some_and(|length| length > MAX_SMALL) { KIB } else { MAX_SMALL };
-        let (mut lane, mut body_share) = (&self.small, take(&self.small.body_bytes, 0).await?);
-        while incoming.received.len() <= head
-            && let Some(length) = incoming.read_chunk().await?
-        {
-            body_share.merge(take(&lane.body_bytes, length.min(MAX_SMALL)).await?);
-        }
-
-        let is_large = incoming.received.len() > head;
-        if is_large {
-            // Large ones pay in advance, as several that each held a part could wait for one another for ever.
-            let length = declared.unwrap_or(MAX_REVIEW);
-            if length > MAX_REVIEW {
-                return Err(incoming.refuse_as_too_large().await);
-            }
-            lane = if length <= MAX_MEDIUM { &self.medium } else { &self.large };
-            *is_waiting = true;
-            body_share = take(&lane.body_bytes, length).await?;
-            *is_waiting = false;
-            incoming.received.reserve(length.saturating_sub(incoming.received.len()));
-            while incoming.read_chunk().await?.is_some() {
-                if incoming.received.len() > MAX_REVIEW {
-                    return Err(incoming.refuse_as_too_large().await);
-                }
-            }
-        }
-
-        *is_waiting = true;
+    async fn admit(&self, incoming: &mut Incoming) -> Result<Received<'_>, Rejection> {
+        let (lane, body_share) = self.read(incoming).await?;
+        let is_large = incoming.received.len() > MAX_SMALL;
         let mut index_share =
-            take(&lane.index_bytes, Document::max_index_bytes(incoming.received.len())).await?;
-        let worker = if is_large { Some(take(&lane.workers, 1).await?) } else { None };
+            incoming.wait_for(&lane.index_bytes, Document::max_index_bytes(incoming.received.len())).await?;
+        let worker = if is_large { Some(incoming.wait_for(&lane.workers, 1).await?) } else { None };
         let text = std::mem::take(&mut incoming.received).freeze();
         let review = match worker {
             Some(_) => block_in_place(|| Review::parse(text)),
@@ -135,19 +106,59 @@ impl Intake {
         drop(index_share.split(index_share.num_permits().saturating_sub(review.index_bytes())));
         Ok(Received { review, is_large, workers: &lane.workers, _shares: [body_share, index_share] })
     }
-}
 
-async fn take(budget: &Semaphore, amount: usize) -> Result<SemaphorePermit<'_>, Rejection> {
-    // No amount is past 32 bits, and no budget is ever closed.
-    budget.acquire_many(amount as u32).await.map_err(|_| Rejection::Incomplete)
+    /// Reads a whole body, and returns its lane and its share of that.
+    async fn read(&self, incoming: &mut Incoming) -> Result<(&Lane, SemaphorePermit<'_>), Rejection> {
+        let declared =
+            incoming.body.size_hint().exact().map(|length| usize::try_from(length).unwrap_or(usize::MAX));
+        let length = declared.unwrap_or(MAX_REVIEW);
+
+        // Small bodies pay as they arrive, so that a sender who stalls holds no more than it has sent.
+        let mut share = incoming.wait_for(&self.small.body_bytes, 0).await?;
+        if declared.is_none_or(|length| length <= MAX_SMALL) {
+            while incoming.received.len() <= MAX_SMALL {
+                let Some(added) = incoming.read_chunk().await? else { return Ok((&self.small, share)) };
+                share.merge(incoming.wait_for(&self.small.body_bytes, added.min(MAX_SMALL)).await?);
+            }
+        }
+
+        while incoming.received.len() < HEAD && incoming.read_chunk().await?.is_some() {}
+        if length > MAX_REVIEW {
+            return Err(incoming.refuse_as_too_large().await);
+        }
+        // Large ones pay in advance, as several that each held a part could wait for one another for ever.
+        let lane = if length <= MAX_MEDIUM { &self.medium } else { &self.large };
+        share = incoming.wait_for(&lane.body_bytes, length).await?;
+        incoming.received.reserve(length.saturating_sub(incoming.received.len()));
+        while incoming.read_chunk().await?.is_some() {
+            if incoming.received.len() > MAX_REVIEW {
+                return Err(incoming.refuse_as_too_large().await);
+            }
+        }
+        Ok((lane, share))
+    }
 }
 
 struct Incoming {
     body: Body,
     received: BytesMut,
+    /// Whether it is we who are slow, and not the sender.
+    is_waiting: bool,
 }
 
 impl Incoming {
+    async fn wait_for<'a>(
+        &mut self,
+        budget: &'a Semaphore,
+        amount: usize,
+    ) -> Result<SemaphorePermit<'a>, Rejection> {
+        self.is_waiting = true;
+        // No amount is past 32 bits, and no budget is ever closed.
+        let share = budget.acquire_many(amount as u32).await.map_err(|_| Rejection::Incomplete);
+        self.is_waiting = false;
+        share
+    }
+
     async fn next_chunk(&mut self) -> Result<Option<Bytes>, Rejection> {
         let frame = self.body.frame().await.transpose().map_err(|_| Rejection::Incomplete)?;
         Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
@@ -170,5 +181,28 @@ impl Incoming {
         let refusal = Refusal::of(&std::mem::take(&mut self.received), &builtin::LIMIT, detail);
         while let Ok(Some(_)) = self.next_chunk().await {}
         Rejection::Refused(refusal)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::pin::pin;
+    use std::time::Duration;
+
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_review_that_waits_holds_nothing_of_the_small_lane_and_is_told_to_retry() {
+        let intake = Intake::new();
+        intake.medium.body_bytes.forget_permits(usize::MAX);
+        let body = format!(r#"{{"request": {{"uid": "u"}}}}{}"#, " ".repeat(MAX_SMALL));
+        let mut waiting = pin!(intake.receive(body.into(), Instant::now() + Duration::from_millis(500)));
+        assert!(waiting.as_mut().now_or_never().is_none());
+        assert_eq!(intake.small.body_bytes.available_permits(), 32 * MIB);
+
+        let Err(Rejection::Refused(refusal)) = waiting.await else { panic!("it was not refused") };
+        assert!(refusal.uid.as_deref() == Some("u") && refusal.detail.ends_with("please retry"));
     }
 }

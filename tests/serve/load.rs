@@ -124,7 +124,7 @@ async fn huge_reviews_and_idle_callers_starve_no_small_review() {
         if let Some(length) = [None, Some(250_000), Some(3_000_000)][caller % 3] {
             let head =
                 format!("POST /validate?timeout=30s HTTP/1.1\r\nHost: a\r\nContent-Length: {length}\r\n\r\n");
-            stream.write_all((head + &" ".repeat(10_000)).as_bytes()).await.unwrap();
+            stream.write_all((head + &" ".repeat(20_000)).as_bytes()).await.unwrap();
         }
         held.push(stream);
     }
