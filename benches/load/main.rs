@@ -16,8 +16,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
 
-const ROUNDS: usize = 5;
-const CALLS: usize = 20_000;
+/// Many short rounds, so that a change in the speed of a shared machine weighs on both servers alike.
+const ROUNDS: usize = 21;
+const CALLS: usize = 5_000;
 const THREADS: usize = 2;
 const BENCHES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches");
 

@@ -26,7 +26,25 @@ impl Value<'_> {
 
     /// Whether the two have the same [`canonical`](Self::canonical) text.
     pub fn same_as(self, other: Value<'_>, nulls: Nulls) -> bool {
-        self.raw() == other.raw() || self.canonical(nulls) == other.canonical(nulls)
+        self.same_at(other, nulls, 0)
+    }
+
+    /// An API server writes keys in one order, so this is mostly a walk side by side to the first difference.
+    fn same_at(self, other: Value<'_>, nulls: Nulls, depth: usize) -> bool {
+        let is_same = |(a, b): (Value<'_>, Value<'_>)| a.same_at(b, nulls, depth + 1);
+        match (self.json_type(), other.json_type()) {
+            _ if self.raw() == other.raw() => true,
+            (Type::Array, Type::Array) if depth < MAX_DEPTH => {
+                self.items().count() == other.items().count() && self.items().zip(other.items()).all(is_same)
+            }
+            (Type::Object, Type::Object)
+                if depth < MAX_DEPTH
+                    && self.members().map(Value::key).eq(other.members().map(Value::key)) =>
+            {
+                self.members().zip(other.members()).all(is_same)
+            }
+            (ours, theirs) => ours == theirs && self.canonical(nulls) == other.canonical(nulls),
+        }
     }
 
     fn write_canonical(self, out: &mut String, nulls: Nulls, depth: usize) {
@@ -84,6 +102,9 @@ mod tests {
         assert!(!same(r#"{"a": null}"#, "{}", Nulls::Present));
         assert!(!same("1", r#""1""#, Nulls::Absent));
         assert!(!same("[1,2]", "[2,1]", Nulls::Absent));
+        assert!(!same("[1,2]", "[1]", Nulls::Absent));
+        assert!(same(r#"{"a": [1.0, {"b": null}]}"#, r#"{"a": [1, {}]}"#, Nulls::Absent));
+        assert!(!same(r#"{"a": null, "b": 1}"#, r#"{"a": 1, "b": 1}"#, Nulls::Absent));
         assert!(!same("9007199254740993", "9007199254740992", Nulls::Absent));
     }
 }
