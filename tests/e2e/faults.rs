@@ -109,8 +109,8 @@ fn a_stalled_api_server_delays_no_answer_past_its_deadline() {
 
     routes.proxy.set(Link::Stalled);
     thread::scope(|scope| {
-        // Together, as the wait of one review must not add to another's.
-        for _ in 0..8 {
+        // Together, as the wait of one review must not add to another's, and more than the server has calls under way.
+        for _ in 0..40 {
             scope.spawn(|| assert_unchecked(&routes.dry_run("{secretName: present}"), "spec.secretName"));
         }
         // The index still holds the host, but its owner may have gone.
@@ -129,7 +129,7 @@ fn a_stalled_api_server_delays_no_answer_past_its_deadline() {
     });
     routes.create("second", "{host: added}").ok();
     let replica = &routes.webhook.replicas[0];
-    assert_eq!(replica.metric("lookups_total", &[("kind", "Secret"), ("outcome", "timeout")]), 9.0);
+    assert_eq!(replica.metric("lookups_total", &[("kind", "Secret"), ("outcome", "timeout")]), 41.0);
     replica.readiness().unwrap();
 
     routes.proxy.set(Link::Open);

@@ -16,10 +16,13 @@ use super::{Cluster, ControlPlane, Replica, Service, fieldgate, scratch};
 const LISTEN_FLAGS: [&str; 2] = ["--listen", "--ops-listen"];
 
 impl ControlPlane {
-    /// `helm install fieldgate charts/fieldgate` into a namespace, with more arguments. No replica runs yet.
+    /// Installs the chart, packaged as for a release, into a namespace with more arguments. No replica runs yet.
     #[track_caller]
     pub fn install_chart(&self, namespace: &str, args: &[&str]) -> Workload {
-        let install = ["install", "fieldgate", "charts/fieldgate", "--create-namespace"];
+        let folder = tempfile::tempdir().unwrap();
+        self.helm(&["package", "charts/fieldgate", "--destination", folder.path().to_str().unwrap()]).ok();
+        let package = folder.path().join(concat!("fieldgate-", env!("CARGO_PKG_VERSION"), ".tgz"));
+        let install = ["install", "fieldgate", package.to_str().unwrap(), "--create-namespace"];
         self.within(namespace).helm(&[&install, args].concat()).ok();
         Workload::find(self, namespace)
     }
