@@ -8,9 +8,6 @@ use super::{Source, json, yaml};
 
 const SEPARATOR: &str = "---";
 
-/// A tree takes five times the memory of its text. Past this, a file is parsed again where it has findings.
-const MAX_FILE_WITH_KEPT_TREES: usize = 16 << 20;
-
 /// The text of one document.
 pub struct Part {
     pub source: Arc<Source>,
@@ -58,14 +55,8 @@ impl Part {
         parse(self.text(), self.range.start)
     }
 
-    /// Saves parsing again, if that is worth the memory.
-    pub fn offer(&self, tree: Tree) {
-        if self.source.text().len() <= MAX_FILE_WITH_KEPT_TREES {
-            let _ = self.tree.set(Some(tree));
-        }
-    }
-
-    /// The tree, kept from now on.
+    /// The tree, parsed again and kept from now on. It takes five times the memory of the text, and only a
+    /// document with findings needs it.
     pub fn tree(&self) -> Option<&Tree> {
         self.tree.get_or_init(|| self.parse().ok()).as_ref()
     }

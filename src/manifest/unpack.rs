@@ -76,7 +76,7 @@ fn unpack(part: &Arc<Part>, expanded: &AtomicUsize) -> Result<Content, Fault> {
     }
 
     let is_meant_as_object = document.type_of(Tree::ROOT).is_some() || document.resembles_object(Tree::ROOT);
-    let content = match (document.type_of(Tree::ROOT), refusal) {
+    match (document.type_of(Tree::ROOT), refusal) {
         (_, Some(refusal)) if is_meant_as_object => Err(refusal),
         // All of the document comes from one `{{ include }}`.
         (_, Some(refusal @ Fault { cause: Cause::Template, at })) if at == document.start(Tree::ROOT) => {
@@ -84,9 +84,7 @@ fn unpack(part: &Arc<Part>, expanded: &AtomicUsize) -> Result<Content, Fault> {
         }
         (Some((api_version, kind)), _) => Ok(document.objects(api_version, kind, losses)),
         (None, refusal) => document.other(refusal.is_none()),
-    };
-    part.offer(tree);
-    content
+    }
 }
 
 struct Unpacker<'a> {
