@@ -6,6 +6,7 @@
 use axum::body::{Body, HttpBody};
 use bytes::{Bytes, BytesMut};
 use http_body_util::BodyExt;
+use http_body_util::combinators::Fuse;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::task::block_in_place;
 use tokio::time::{Instant, timeout_at};
@@ -28,6 +29,9 @@ const MAX_MEDIUM: usize = 4 * MIB;
 
 /// How much of a large review is read before it has a share. An API server writes the uid first.
 const HEAD: usize = 16 * KIB;
+
+/// What a review is told when its time runs out before its turn comes.
+pub const BUSY: &str = "too many reviews of this size are in progress; please retry";
 
 /// Why there is no review to judge.
 #[derive(Debug)]
@@ -53,6 +57,8 @@ impl Lane {
 
 /// The three lanes. Full, they hold 288 MiB.
 pub struct Intake {
+    /// The larger part of the small lane's bodies: those that pay as they arrive.
+    arriving_bytes: Semaphore,
     small: Lane,
     medium: Lane,
     large: Lane,
@@ -72,7 +78,8 @@ impl Intake {
     pub fn new() -> Self {
         let any_index = Document::max_index_bytes(MAX_REVIEW);
         Self {
-            small: Lane::new(32 * MIB, 32 * MIB, 8),
+            arriving_bytes: Semaphore::new(24 * MIB),
+            small: Lane::new(8 * MIB, 32 * MIB, 8),
             medium: Lane::new(32 * MIB, any_index, 2),
             large: Lane::new(2 * MAX_REVIEW, any_index, 1),
         }
@@ -80,12 +87,11 @@ impl Intake {
 
     /// Reads and indexes a body, waiting for room until `deadline`.
     pub async fn receive(&self, body: Body, deadline: Instant) -> Result<Received<'_>, Rejection> {
-        let mut incoming = Incoming { body, received: BytesMut::new(), is_waiting: false };
+        let mut incoming = Incoming { body: body.fuse(), received: BytesMut::new(), is_waiting: false };
         match timeout_at(deadline, self.admit(&mut incoming)).await {
             Ok(outcome) => outcome,
             Err(_) if incoming.is_waiting => {
-                let detail = "too many reviews of this size are in progress; please retry".to_owned();
-                Err(Rejection::Refused(Refusal::of(&incoming.received, &builtin::LIMIT, detail)))
+                Err(Rejection::Refused(Refusal::of(&incoming.received, &builtin::LIMIT, BUSY.to_owned())))
             }
             Err(_) => Err(Rejection::Incomplete),
         }
@@ -114,11 +120,14 @@ impl Intake {
         let length = declared.unwrap_or(MAX_REVIEW);
 
         // Small bodies pay as they arrive, so that a sender who stalls holds no more than it has sent.
-        let mut share = incoming.wait_for(&self.small.body_bytes, 0).await?;
+        let mut share = incoming.wait_for(&self.arriving_bytes, 0).await?;
         if declared.is_none_or(|length| length <= MAX_SMALL) {
             while incoming.received.len() <= MAX_SMALL {
                 let Some(added) = incoming.read_chunk().await? else { return Ok((&self.small, share)) };
-                share.merge(incoming.wait_for(&self.small.body_bytes, added.min(MAX_SMALL)).await?);
+                let Ok(more) = self.arriving_bytes.try_acquire_many(added.min(MAX_SMALL) as u32) else {
+                    break;
+                };
+                share.merge(more);
             }
         }
 
@@ -126,8 +135,13 @@ impl Intake {
         if length > MAX_REVIEW {
             return Err(incoming.refuse_as_too_large().await);
         }
-        // Large ones pay in advance, as several that each held a part could wait for one another for ever.
-        let lane = if length <= MAX_MEDIUM { &self.medium } else { &self.large };
+        // A body that must wait asks for its whole length: several that each held a part of one budget could
+        // wait for one another for ever.
+        let lane = match length {
+            _ if length <= MAX_SMALL => &self.small,
+            _ if length <= MAX_MEDIUM => &self.medium,
+            _ => &self.large,
+        };
         share = incoming.wait_for(&lane.body_bytes, length).await?;
         incoming.received.reserve(length.saturating_sub(incoming.received.len()));
         while incoming.read_chunk().await?.is_some() {
@@ -140,7 +154,7 @@ impl Intake {
 }
 
 struct Incoming {
-    body: Body,
+    body: Fuse<Body>,
     received: BytesMut,
     /// Whether it is we who are slow, and not the sender.
     is_waiting: bool,
@@ -200,7 +214,8 @@ mod tests {
         let body = format!(r#"{{"request": {{"uid": "u"}}}}{}"#, " ".repeat(MAX_SMALL));
         let mut waiting = pin!(intake.receive(body.into(), Instant::now() + Duration::from_millis(500)));
         assert!(waiting.as_mut().now_or_never().is_none());
-        assert_eq!(intake.small.body_bytes.available_permits(), 32 * MIB);
+        assert_eq!(intake.arriving_bytes.available_permits(), 24 * MIB);
+        assert_eq!(intake.small.body_bytes.available_permits(), 8 * MIB);
 
         let Err(Rejection::Refused(refusal)) = waiting.await else { panic!("it was not refused") };
         assert!(refusal.uid.as_deref() == Some("u") && refusal.detail.ends_with("please retry"));

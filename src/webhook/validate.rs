@@ -11,13 +11,14 @@ use axum::http::header::{CONNECTION, CONTENT_TYPE};
 use axum::http::{self, HeaderValue, StatusCode, Version};
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout_at};
 
-use super::intake::{Intake, Received, Rejection};
+use super::intake::{BUSY, Intake, Received, Rejection};
 use super::review::Refusal;
 use super::{Metrics, answer, record};
 use crate::cluster::Sources;
-use crate::engine::{Request, User, Verdict};
+use crate::engine::{Finding, Request, User, Verdict, builtin};
+use crate::field::Reason;
 use crate::live::{LiveEngine, Selection};
 
 /// The default and the limit of a webhook's `timeoutSeconds`.
@@ -106,7 +107,10 @@ impl Webhook {
         {
             let engine = self.engine.select(selection);
             let pool = (received.is_large || engine.is_slow(request)).then_some(received.workers);
-            verdict = self.sources.judge(&engine, request, clock.look_up_until(), pool).await;
+            let judging = self.sources.judge(&engine, request, clock.look_up_until(), pool);
+            // Under `failurePolicy: Ignore`, a review that waited too long for a worker would be admitted.
+            let busy = |_| Verdict::denied(Finding::on_object(&builtin::LIMIT, Reason::NotChecked, BUSY));
+            verdict = timeout_at(clock.answer_by(), judging).await.unwrap_or_else(busy);
         }
         self.respond(uid, request.as_ref(), &verdict, clock)
     }
@@ -176,7 +180,37 @@ impl Clock {
 
 #[cfg(test)]
 mod tests {
+    use http_body_util::BodyExt;
+    use prometheus_client::registry::Registry;
+    use serde_json::{Value, json};
+
     use super::*;
+    use crate::engine::Settings;
+    use crate::packs::{self, Options};
+
+    #[tokio::test]
+    async fn a_review_whose_turn_at_a_worker_never_comes_is_told_to_retry() {
+        let packs = packs::ALL.iter().map(|pack| pack.validator(&Options::default())).collect();
+        let webhook = Webhook::new(
+            Arc::new(LiveEngine::new(packs, Settings::default())),
+            Arc::new(Sources::new(None, None, &Default::default())),
+            Metrics::register(&mut Registry::default(), Arc::default()),
+            None,
+        );
+        let kind =
+            json!({"group": "pacemaker.fieldgate.dev", "version": "v1alpha1", "kind": "PacemakerCluster"});
+        let request = json!({"uid": "u", "kind": kind, "operation": "CREATE", "object": {}});
+        let body =
+            json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request});
+        let earlier = webhook.intake.receive(body.to_string().into(), Instant::now() + MAX_TIMEOUT).await;
+        earlier.unwrap().workers.forget_permits(usize::MAX);
+
+        let call = http::Request::post("/validate?timeout=1s").body(body.to_string().into()).unwrap();
+        let answer = webhook.validate(Selection::All, call).await.into_body().collect().await.unwrap();
+        let response = &serde_json::from_slice::<Value>(&answer.to_bytes()).unwrap()["response"];
+        assert_eq!((&response["uid"], &response["allowed"]), (&json!("u"), &json!(false)));
+        assert!(response["status"]["message"].as_str().unwrap().contains(BUSY), "{response}");
+    }
 
     #[test]
     fn the_timeout_is_the_callers_within_limits() {

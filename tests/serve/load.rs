@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use serde_json::json;
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::sync::Barrier;
 use tokio::task::JoinSet;
 
 use crate::support::{
@@ -148,4 +149,32 @@ async fn huge_reviews_and_idle_callers_starve_no_small_review() {
         traffic.finish().await
     );
     assert!(peak < LIMIT_MIB);
+}
+
+#[tokio::test]
+async fn reviews_that_arrive_in_parts_do_not_wait_for_one_another() {
+    // Their first parts together are more than the small lane holds.
+    const CALLERS: usize = 200;
+    let server = Server::start(&[]);
+    let body = RECORDED_CREATE.to_owned() + &" ".repeat(240_000);
+    let head = "POST /validate?timeout=30s HTTP/1.1\r\nHost: a\r\nConnection: close";
+    let request = Bytes::from(format!("{head}\r\nContent-Length: {}\r\n\r\n{body}", body.len()));
+
+    let (halfway, mut callers) = (Arc::new(Barrier::new(CALLERS)), JoinSet::new());
+    for _ in 0..CALLERS {
+        let mut stream = server.trust().handshake(server.address, Protocol::Http1).await.unwrap();
+        let (halfway, request) = (halfway.clone(), request.clone());
+        callers.spawn(async move {
+            stream.write_all(&request[..200_000]).await.unwrap();
+            halfway.wait().await;
+            stream.write_all(&request[200_000..]).await.unwrap();
+            stream.flush().await.unwrap();
+            let mut response = String::new();
+            stream.read_to_string(&mut response).await.unwrap();
+            response
+        });
+    }
+    for response in callers.join_all().await {
+        assert!(response.ends_with(r#""allowed":true}}"#), "{response}");
+    }
 }
