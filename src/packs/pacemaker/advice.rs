@@ -85,7 +85,7 @@ pub fn check(spec: &Spec<'_>, configuration: &Configuration<'_>, report: &mut Re
         let detail = match dropped {
             Some(Dropped::Repeats(earlier)) => {
                 format!(
-                    "has no effect, as order {} has the same ends",
+                    "has no effect on a start, as order {} has the same ends",
                     Quoted(configuration.orders[earlier].id)
                 )
             }

@@ -116,16 +116,12 @@ pub fn check(schedule: &Schedule<'_>, weight: Weight, report: &mut Report) {
         }
         !found.is_empty()
     };
-    let orders = || schedule.configuration.effective_orders();
-    let is_deadlocked = deadlocks(&ORDER_DEADLOCK, schedule.live_graph(), &mut orders(), "start");
+    let configuration = schedule.configuration;
+    let is_deadlocked =
+        deadlocks(&ORDER_DEADLOCK, schedule.live_graph(), &mut configuration.effective_orders(), "start");
     // What stops follows from what is stuck, so it is judged only when nothing is.
     if !is_stuck && !is_deadlocked {
-        deadlocks(
-            &STOP_DEADLOCK,
-            schedule.stop_graph(),
-            &mut orders().filter(|it| it.is_symmetrical),
-            "stop",
-        );
+        deadlocks(&STOP_DEADLOCK, schedule.stop_graph(), &mut configuration.stop_orders(), "stop");
     }
     check_colocations(schedule, report);
 }

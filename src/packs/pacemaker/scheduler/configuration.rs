@@ -112,6 +112,18 @@ impl<'a> Configuration<'a> {
         self.sifted_orders().filter_map(|(order, dropped)| dropped.is_none().then_some(order))
     }
 
+    /// The orders that make `first` stop after `then`. One for starts alone does not displace a later one here.
+    pub fn stop_orders(&self) -> impl Iterator<Item = &Written<'a, Order>> {
+        self.sifted_orders().filter_map(|(order, dropped)| {
+            let is_kept = match dropped {
+                Some(Dropped::Repeats(earlier)) => !self.orders[earlier].is_symmetrical,
+                Some(Dropped::Reflexive | Dropped::OwnMember) => false,
+                None => true,
+            };
+            (is_kept && order.is_symmetrical).then_some(order)
+        })
+    }
+
     /// The effective orders that make `then` wait for `first`.
     pub fn mandatory_orders(&self) -> impl Iterator<Item = &Written<'a, Order>> {
         self.effective_orders().filter(|order| order.is_mandatory)

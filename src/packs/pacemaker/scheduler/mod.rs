@@ -106,8 +106,7 @@ impl<'a> Schedule<'a> {
     /// The same graph of what stops, for good or to start again. Stops run against its edges.
     pub fn stop_graph(&self) -> Graph<'_> {
         let has_stop = |resource| self.starts.has_stop(&self.tree, resource);
-        let orders = self.configuration.effective_orders().filter(|order| order.is_symmetrical);
-        Graph::of_starts(&self.tree, orders).restricted(has_stop, has_stop)
+        Graph::of_starts(&self.tree, self.configuration.stop_orders()).restricted(has_stop, has_stop)
     }
 }
 

@@ -96,7 +96,8 @@ impl Starts {
     fn follow_order(&mut self, scheduler: &Scheduler<'_>, order: &Order, why: Block) -> Result<(), Limit> {
         let tree = scheduler.tree;
         let (first, then) = (&tree[order.first], &tree[order.then]);
-        if first.is_clone() && then.is_interleaved() {
+        let is_by_instance = first.is_clone() && then.is_interleaved();
+        if is_by_instance {
             let partners = scheduler.instances_by_node(order.first)?;
             for &instance in &then.children {
                 let partner = scheduler.sole_node(instance).and_then(|node| partners[node]);
@@ -104,7 +105,10 @@ impl Starts {
                     self.block_all(tree, instance, why);
                 }
             }
-        } else if !self.is_up(tree, order.first) {
+        }
+        // An interleaved clone waits for the other as a whole too, if that has anything to start.
+        let is_assigned = |&it: &ResourceId| scheduler.node_of(it).is_some();
+        if (!is_by_instance || first.primitives.iter().any(is_assigned)) && !self.is_up(tree, order.first) {
             // An order that is not symmetrical forbids a start, but stops nothing.
             for &primitive in &then.primitives {
                 if order.is_symmetrical || self.is_starting[primitive] {

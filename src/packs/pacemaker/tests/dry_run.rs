@@ -179,6 +179,14 @@ fn an_optional_cycle_deadlocks_also_if_all_of_it_stops() {
             ),
             ("one is stopped already", &cycle("", ""), &[]),
             ("one order is for starts only", &cycle("runningOn: node1", "symmetrical: false"), &[]),
+            (
+                "which does not displace a later one",
+                &cycle(
+                    "runningOn: node1",
+                    "symmetrical: false}, {id: c, first: web, then: db, kind: Optional",
+                ),
+                &["spec.constraints.orders[0] Invalid", "spec.constraints.orders[2] Invalid"],
+            ),
         ],
     );
 }
@@ -268,4 +276,19 @@ fn a_clone_restarts_only_what_runs_beside_a_starting_instance() {
     };
     assert_eq!(starts("node1"), "c:0 web");
     assert_eq!(starts("node2"), "c:0");
+}
+
+#[test]
+fn an_interleaved_clone_waits_for_one_that_starts_and_never_comes_up() {
+    let placement = |m1: &str, m2: &str| {
+        let patch = format!(
+            "spec: {{resources: [{{id: c, agent: 'lsb:x', clone: {{id: cs, interleave: true}}}},
+                    {{id: g, clone: {{id: gs, max: 1}}, members: [
+                        {{id: m1, agent: 'lsb:x', targetRole: {m1}}}, {{id: m2, agent: 'lsb:x', targetRole: {m2}}}]}}],
+                constraints: {{orders: [{{id: o, first: gs, then: cs, symmetrical: false}}]}}}}"
+        );
+        planned(&patch).0
+    };
+    assert_eq!(placement("Started", "Stopped"), "m1:0@node1");
+    assert_eq!(placement("Stopped", "Started"), "c:0@node1 c:1@node2");
 }
