@@ -100,21 +100,32 @@ fn ready(cluster: &Cluster, name: &str, reason: &str) -> String {
     })
 }
 
-/// Each rule of the policies' entry, as its resource and operations.
+fn webhooks(cluster: &Cluster) -> Value {
+    cluster.api().get(REGISTRATION).ok()["webhooks"].take()
+}
+
 fn registered(cluster: &Cluster) -> Vec<String> {
-    let entry = &cluster.api().get(REGISTRATION).ok()["webhooks"][1];
+    policy_rules(&webhooks(cluster))
+}
+
+/// Each rule of the policies' entry, as its resource and operations.
+fn policy_rules(webhooks: &Value) -> Vec<String> {
+    let entry = &webhooks[1];
     assert_eq!(entry["name"], "policies.fieldgate.dev");
     let joined = |list: &Value| serde_json::from_value::<Vec<String>>(list.clone()).unwrap().join(",");
     let rules = entry["rules"].as_array().into_iter().flatten();
     rules.map(|rule| format!("{} {}", joined(&rule["resources"]), joined(&rule["operations"]))).collect()
 }
 
+/// Gives the webhooks that had these rules. Another read may differ, as a replica that lags adds its old rules back
+/// for a moment.
 #[track_caller]
-fn until_registered(cluster: &Cluster, expected: &[&str]) {
-    eventually(&format!("the rules are {expected:?}"), || match registered(cluster) {
-        rules if rules == expected => Ok(()),
-        rules => Err(format!("{rules:?}")),
-    });
+fn until_registered(cluster: &Cluster, expected: &[&str]) -> Value {
+    eventually(&format!("the rules are {expected:?}"), || {
+        let webhooks = webhooks(cluster);
+        let rules = policy_rules(&webhooks);
+        if rules == expected { Ok(webhooks) } else { Err(format!("{rules:?}")) }
+    })
 }
 
 /// Waits until a dry run of a create is denied by this rule.
@@ -192,7 +203,7 @@ fn helm_upgrades_and_rolls_back(cluster: &Cluster, workload: &Workload) {
     let changes =
         format!("--set={},policies.shipped.owners.match.kinds[0].kind=ConfigMap", changes.join(","));
     workload.cluster.helm(&["upgrade", "fieldgate", "charts/fieldgate", "--reuse-values", &changes]).ok();
-    assert_eq!(cluster.api().get(REGISTRATION).ok()["webhooks"][1]["timeoutSeconds"], 9);
+    assert_eq!(webhooks(cluster)[1]["timeoutSeconds"], 9);
     assert_eq!(registered(cluster), [SHIPPED]);
     workload.refresh_mounts();
     until_registered(cluster, &["configmaps CREATE,UPDATE"]);
@@ -205,12 +216,11 @@ fn helm_upgrades_and_rolls_back(cluster: &Cluster, workload: &Workload) {
 }
 
 fn wiped_rules_are_restored(cluster: &Cluster) {
-    let before = cluster.api().get(REGISTRATION).ok()["webhooks"].take();
+    let before = until_registered(cluster, &[SHIPPED]);
     let mut wiped = before.clone();
     wiped[1]["rules"] = json!([]);
     cluster.api().merge_patch(REGISTRATION, &json!({"webhooks": wiped})).ok();
-    until_registered(cluster, &[SHIPPED]);
-    assert_eq!(cluster.api().get(REGISTRATION).ok()["webhooks"], before);
+    assert_eq!(until_registered(cluster, &[SHIPPED]), before);
 }
 
 fn scaling_is_judged(cluster: &Cluster) {
@@ -311,7 +321,7 @@ fn ready_says_when_writes_are_not_sent(cluster: &Cluster) {
 }
 
 fn an_invalid_policy_disturbs_nothing(cluster: &Cluster, workload: &Workload) {
-    let webhooks = cluster.api().get(REGISTRATION).ok()["webhooks"].take();
+    let webhooks = webhooks(cluster);
     let mut unguarded = webhooks.clone();
     unguarded[2]["rules"] = json!([]);
     cluster.api().merge_patch(REGISTRATION, &json!({"webhooks": unguarded})).ok();
