@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::harness::*;
 
-const REGISTRATION: &str = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/fieldgate";
+const REGISTRATION: &str = "fieldgate";
 const POLICIES: &str = "/apis/fieldgate.dev/v1alpha1/fieldpolicies";
 const ROLE: &str = "/apis/rbac.authorization.k8s.io/v1/clusterroles/fieldgate";
 const RELEASE_NAMESPACE: &str = "fieldgate-system";
@@ -100,16 +100,12 @@ fn ready(cluster: &Cluster, name: &str, reason: &str) -> String {
     })
 }
 
-fn webhooks(cluster: &Cluster) -> Value {
-    cluster.api().get(REGISTRATION).ok()["webhooks"].take()
-}
-
 fn registered(cluster: &Cluster) -> Vec<String> {
-    policy_rules(&webhooks(cluster))
+    policy_rules(&cluster.webhooks(REGISTRATION))
 }
 
 /// Each rule of the policies' entry, as its resource and operations.
-fn policy_rules(webhooks: &Value) -> Vec<String> {
+fn policy_rules(webhooks: &[Value]) -> Vec<String> {
     let entry = &webhooks[1];
     assert_eq!(entry["name"], "policies.fieldgate.dev");
     let joined = |list: &Value| serde_json::from_value::<Vec<String>>(list.clone()).unwrap().join(",");
@@ -120,9 +116,9 @@ fn policy_rules(webhooks: &Value) -> Vec<String> {
 /// Gives the webhooks that had these rules. Another read may differ, as a replica that lags adds its old rules back
 /// for a moment.
 #[track_caller]
-fn until_registered(cluster: &Cluster, expected: &[&str]) -> Value {
+fn until_registered(cluster: &Cluster, expected: &[&str]) -> Vec<Value> {
     eventually(&format!("the rules are {expected:?}"), || {
-        let webhooks = webhooks(cluster);
+        let webhooks = cluster.webhooks(REGISTRATION);
         let rules = policy_rules(&webhooks);
         if rules == expected { Ok(webhooks) } else { Err(format!("{rules:?}")) }
     })
@@ -203,7 +199,7 @@ fn helm_upgrades_and_rolls_back(cluster: &Cluster, workload: &Workload) {
     let changes =
         format!("--set={},policies.shipped.owners.match.kinds[0].kind=ConfigMap", changes.join(","));
     workload.cluster.helm(&["upgrade", "fieldgate", "charts/fieldgate", "--reuse-values", &changes]).ok();
-    assert_eq!(webhooks(cluster)[1]["timeoutSeconds"], 9);
+    assert_eq!(cluster.webhooks(REGISTRATION)[1]["timeoutSeconds"], 9);
     assert_eq!(registered(cluster), [SHIPPED]);
     workload.refresh_mounts();
     until_registered(cluster, &["configmaps CREATE,UPDATE"]);
@@ -219,7 +215,7 @@ fn wiped_rules_are_restored(cluster: &Cluster) {
     let before = until_registered(cluster, &[SHIPPED]);
     let mut wiped = before.clone();
     wiped[1]["rules"] = json!([]);
-    cluster.api().merge_patch(REGISTRATION, &json!({"webhooks": wiped})).ok();
+    cluster.set_webhooks(REGISTRATION, &wiped);
     assert_eq!(until_registered(cluster, &[SHIPPED]), before);
 }
 
@@ -321,14 +317,14 @@ fn ready_says_when_writes_are_not_sent(cluster: &Cluster) {
 }
 
 fn an_invalid_policy_disturbs_nothing(cluster: &Cluster, workload: &Workload) {
-    let webhooks = webhooks(cluster);
+    let webhooks = cluster.webhooks(REGISTRATION);
     let mut unguarded = webhooks.clone();
     unguarded[2]["rules"] = json!([]);
-    cluster.api().merge_patch(REGISTRATION, &json!({"webhooks": unguarded})).ok();
+    cluster.set_webhooks(REGISTRATION, &unguarded);
     cluster.sync_registrations();
     let broken = json!({"spec": {"rules": [{"field": "spec.size", "pattern": "("}]}});
     cluster.api().merge_patch(&format!("{POLICIES}/pools"), &broken).ok();
-    cluster.api().merge_patch(REGISTRATION, &json!({"webhooks": webhooks})).ok();
+    cluster.set_webhooks(REGISTRATION, &webhooks);
 
     assert!(ready(cluster, "pools", "Invalid").starts_with("spec.rules[0].pattern: "));
     for replica in &workload.replicas {
@@ -352,7 +348,8 @@ fn replicas_that_disagree_do_not_fight(cluster: &Cluster, workload: &Workload) {
     newer.wait_until_ready();
     until("its rule is registered", || registered(cluster).concat().contains("limitranges"));
 
-    let generation = || cluster.api().get(REGISTRATION).ok()["metadata"]["generation"].as_u64().unwrap();
+    let path = format!("{REGISTRATIONS}/{REGISTRATION}");
+    let generation = || cluster.api().get(&path).ok()["metadata"]["generation"].as_u64().unwrap();
     let before = generation();
     std::thread::sleep(std::time::Duration::from_millis(500));
     // Each of the two others may come to its periodic clean-up, which the new one undoes.

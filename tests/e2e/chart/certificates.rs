@@ -18,19 +18,19 @@ fn stored_ca(cluster: &Cluster) -> String {
 }
 
 fn bundles(cluster: &Cluster) -> Vec<String> {
-    entries(cluster, cluster.namespace())
+    cluster
+        .webhooks(cluster.namespace())
         .iter()
         .map(|entry| decode(&entry["clientConfig"]["caBundle"]))
         .collect()
 }
 
 fn set_bundles(cluster: &Cluster, pem: &str) {
-    let mut entries = entries(cluster, cluster.namespace());
+    let mut entries = cluster.webhooks(cluster.namespace());
     entries
         .iter_mut()
         .for_each(|entry| entry["clientConfig"]["caBundle"] = BASE64_STANDARD.encode(pem).into());
-    let path = format!("{REGISTRATIONS}/{}", cluster.namespace());
-    cluster.api().merge_patch(&path, &json!({"webhooks": entries})).ok();
+    cluster.set_webhooks(cluster.namespace(), &entries);
 }
 
 /// Waits until a CA other than `old` is stored, and is all that the three entries trust.

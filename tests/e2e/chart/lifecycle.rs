@@ -25,9 +25,9 @@ fn a_release_with_no_values_works_from_install_to_uninstall() {
 
     // With a policy, the server owns fields of both sorts: each caBundle, and the rules of one entry.
     plane.create(POLICY).ok();
-    until("the policy is registered", || entries(&plane, "fieldgate")[1]["rules"].is_array());
+    until("the policy is registered", || plane.webhooks("fieldgate")[1]["rules"].is_array());
     let servers_fields = || {
-        let entries = entries(&plane, "fieldgate");
+        let entries = plane.webhooks("fieldgate");
         let bundles: Vec<&Value> = entries.iter().map(|entry| &entry["clientConfig"]["caBundle"]).collect();
         let secret = plane.api().get("/api/v1/namespaces/fieldgate-system/secrets/fieldgate-certificates");
         json!([bundles, entries[1]["rules"], secret.ok()["data"]["ca.crt"]])
@@ -39,7 +39,7 @@ fn a_release_with_no_values_works_from_install_to_uninstall() {
     let changes = "--set=webhook.timeoutSeconds=9,packs.mesos.enabled=false,actions={hazelcast/*=warn}";
     release.helm(&["upgrade", "fieldgate", CHART, changes]).ok();
     workload.roll();
-    assert_eq!(entries(&plane, "fieldgate")[0]["timeoutSeconds"], 9);
+    assert_eq!(plane.webhooks("fieldgate")[0]["timeoutSeconds"], 9);
     let lowered = plane.create(&INVALID.replace("oversized", "tolerated"));
     assert!(lowered.status == 201 && lowered.warnings[0].contains("cluster-size-limit"), "{lowered:?}");
     plane.api().get(FRAMEWORK_CRD).ok();

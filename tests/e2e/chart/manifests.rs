@@ -63,7 +63,7 @@ fn they_install_apply_again_and_uninstall() {
     // With no replica to put it back, a field that applying again removed would stay removed.
     workload.scale(0);
     let state = || {
-        (entries(&plane, "fieldgate"), workload.cluster.get("secret/fieldgate-certificates")["data"].clone())
+        (plane.webhooks("fieldgate"), workload.cluster.get("secret/fieldgate-certificates")["data"].clone())
     };
     let before = state();
     plane.kubectl(&["apply", "--kustomize", "deploy"]).ok();

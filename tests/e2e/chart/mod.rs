@@ -12,7 +12,6 @@ use crate::harness::*;
 
 const CHART: &str = "charts/fieldgate";
 const NAMESPACE: &str = "fieldgate-system";
-const REGISTRATIONS: &str = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations";
 
 const VALID: &str = "
 apiVersion: hazelcast.com/v1alpha1
@@ -68,12 +67,6 @@ fn assert_works_through_kubectl(cluster: &Cluster) {
     assert_eq!(cluster.kubectl(&["scale", "hazelcast/cache", "--replicas=5"]).warnings(), [""; 0]);
     let denial = cluster.kubectl(&["scale", "hazelcast/cache", "--replicas=301"]).denied();
     assert!(denial.contains("hazelcast/cluster-size-limit"), "{denial}");
-}
-
-/// The entries of a registration.
-#[track_caller]
-fn entries(cluster: &Cluster, name: &str) -> Vec<Value> {
-    cluster.api().get(&format!("{REGISTRATIONS}/{name}")).ok()["webhooks"].as_array().unwrap().clone()
 }
 
 /// `helm template`, with more arguments.

@@ -81,5 +81,5 @@ fn deletion_finishes_and_the_cluster_can_be_repaired_but_nothing_else_gets_by() 
     workload.cluster.helm(&["upgrade", "fieldgate", CHART, "--reuse-values"]).ok();
     workload.scale(1);
     assert_judged(&plane);
-    assert!(entries(&plane, "fieldgate")[1]["rules"].is_array());
+    assert!(plane.webhooks("fieldgate")[1]["rules"].is_array());
 }

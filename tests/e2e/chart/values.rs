@@ -150,7 +150,7 @@ fn the_api_server_and_the_binary_accept_every_option() {
         [&pod["metadata"]["labels"]["team"], &pod["metadata"]["labels"]["tier"]],
         ["platform", "admission"]
     );
-    let exempt = entries(&cluster, "chart-options")[0]["namespaceSelector"]["matchExpressions"].clone();
+    let exempt = cluster.webhooks("chart-options")[0]["namespaceSelector"]["matchExpressions"].clone();
     assert_eq!(exempt[0]["values"], json!(["kube-system", "chart-options-system"]));
     assert_eq!(exempt[1]["key"], "example.com/unchecked");
     let server = ControlPlane::shared().as_service_account("chart-options-system", "chart-options");

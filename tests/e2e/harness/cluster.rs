@@ -119,6 +119,18 @@ impl Cluster {
         }
     }
 
+    /// The entries of a webhook registration.
+    #[track_caller]
+    pub fn webhooks(&self, registration: &str) -> Vec<Value> {
+        self.api.get(&format!("{REGISTRATIONS}/{registration}")).ok()["webhooks"].as_array().unwrap().clone()
+    }
+
+    /// Replaces the entries of a webhook registration.
+    #[track_caller]
+    pub fn set_webhooks(&self, registration: &str, webhooks: &[Value]) {
+        self.api.merge_patch(&format!("{REGISTRATIONS}/{registration}"), &json!({"webhooks": webhooks})).ok();
+    }
+
     /// Waits until the API server acts on every change made so far to a webhook registration.
     ///
     /// It learns of them in order, so it is enough to add one more and see that take effect.
