@@ -2,6 +2,7 @@
 //!
 //! fieldgate is used through its command line. The library offers that command line, [`run`], and nothing else.
 
+mod cel;
 mod cli;
 mod cluster;
 mod engine;

@@ -3,6 +3,7 @@
 pub mod names;
 mod path;
 mod quantity;
+pub mod re2;
 mod shown;
 pub mod text;
 mod violation;

@@ -1,6 +1,6 @@
 //! Which writes a policy judges.
 
-use super::expression::{Evaluator, Expression};
+use crate::cel::{Evaluator, Expression};
 use crate::engine::reader::Place;
 use crate::engine::{Fact, Facts, Kind, Operation, Report, Request, Unknown, builtin};
 use crate::json::Value;

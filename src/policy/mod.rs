@@ -4,12 +4,10 @@
 //! old copy (`walk`), and checks the values that it reaches (`run`). Nothing else of the object is read.
 
 mod crd;
-mod expression;
 mod load;
 mod matching;
 mod own_validator;
 mod path;
-mod pattern;
 mod reads;
 mod rule;
 mod run;
@@ -27,12 +25,12 @@ pub use load::misfits;
 pub use own_validator::validator;
 pub use schema::Schemas;
 
-use self::expression::Evaluator;
 use self::matching::{Match, NAMESPACE};
 use self::reads::FieldRead;
 use self::rule::{Check, Rule};
 use self::run::Run;
 use self::walk::Spot;
+use crate::cel::Evaluator;
 use crate::engine::{Facts, Index, Kind, Operation, Report, Request, RuleRef, ScaleRoute, Validator};
 use crate::field::Violation;
 use crate::json::Value;

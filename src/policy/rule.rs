@@ -4,11 +4,11 @@ use std::cmp::Ordering;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::expression::{Expression, Variable};
 use super::path::Step;
-use super::pattern::Pattern;
 use super::scalar::{Notation, Scalar};
+use crate::cel::{Expression, Variable};
 use crate::engine::{Index, Kind, RuleRef};
+use crate::field::re2::Pattern;
 
 /// Some fields, and the checks on them.
 pub struct Rule {

@@ -13,10 +13,10 @@ use std::sync::LazyLock;
 use serde_json::json;
 pub use shape::misfits;
 
-use super::expression::{Expression, Variable};
 use super::path::{self, Step};
 use super::reads::FieldRead;
 use super::{Compiled, KIND, crd};
+use crate::cel::{Expression, Variable};
 use crate::engine::builtin::POLICY_VALID;
 use crate::engine::reader::Place;
 use crate::engine::{Kind, Report};

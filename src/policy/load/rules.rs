@@ -1,6 +1,7 @@
 //! Loading rules: their ids, their fields, and what nested ones inherit.
 
 use super::{Loader, is_true, text};
+use crate::cel::{Expression, Variable};
 use crate::engine::builtin::POLICY_VALID;
 use crate::engine::reader::Place;
 use crate::engine::{Action, Class, RuleRef};
@@ -8,7 +9,6 @@ use crate::field::names;
 use crate::field::text::on_one_line;
 use crate::json::{Type, Value};
 use crate::policy::MAX_RULE_NESTING;
-use crate::policy::expression::{Expression, Variable};
 use crate::policy::path::Step;
 use crate::policy::rule::{Change, Needs, Rule};
 use crate::policy::scalar::Notation;

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Run, Source};
+use crate::cel::{Expression, Variable};
 use crate::engine::{Fact, Index, Kind, Scope, Unknown};
 use crate::field::Reason;
 use crate::field::text::{Quoted, on_one_line};
 use crate::json::{Nulls, Value};
-use crate::policy::expression::{Expression, Variable};
 use crate::policy::path::{self, Step};
 use crate::policy::rule::{Check, Choices, Rivals, Rule};
 use crate::policy::scalar::{Notation, Scalar};

@@ -6,10 +6,10 @@ mod cycles;
 
 use std::collections::{HashMap, HashSet};
 
-use super::expression::{Evaluator, Expression, Variable};
 use super::rule::Rule;
 use super::scalar::{Notation, Scalar, Unreadable};
 use super::walk::{Misshapen, Spot};
+use crate::cel::{Evaluator, Expression, Variable};
 use crate::engine::reader::Located;
 use crate::engine::{Class, Facts, Finding, Operation, Report, Request, RuleRef};
 use crate::field::{Path, Reason};

@@ -12,7 +12,7 @@ use cel::{Context, DeclarationError, Env, ExecutionError, extensions};
 
 use super::budget::{self, STEPS_PER_ITEM, Spent};
 use super::{quantity, view};
-use crate::policy::pattern::Pattern;
+use crate::field::re2::Pattern;
 
 // No expression can spell these names, as they start with `@`.
 pub const COPY: &str = "@copy";

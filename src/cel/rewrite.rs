@@ -13,7 +13,7 @@ use super::budget::BYTES_PER_STEP;
 use super::library::{self, Compiled, ENVIRONMENT, node};
 use super::{Read, Variable};
 use crate::field::names::did_you_mean;
-use crate::policy::pattern::Pattern;
+use crate::field::re2::Pattern;
 
 /// How deep the tree may be once macros are expanded. Evaluation recurses that deep, and twice that with prices.
 const MAX_DEPTH: usize = 96;
