@@ -9,7 +9,6 @@ mod engine;
 mod field;
 mod install;
 mod json;
-mod live;
 mod manifest;
 mod packs;
 mod policy;
@@ -25,5 +24,5 @@ pub mod internals {
     macro_rules! expose {
         ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
-    expose!(cluster, engine, field, json, live, manifest, packs, policy, webhook);
+    expose!(cluster, engine, field, json, manifest, packs, policy, webhook);
 }

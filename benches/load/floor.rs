@@ -12,8 +12,7 @@ use axum::response::IntoResponse;
 use axum::routing::post;
 use axum_server::Handle;
 use axum_server::tls_rustls::RustlsConfig;
-use fieldgate::internals::live::ServingCertificate;
-use fieldgate::internals::webhook::{serve_tls, server_config, throwaway_pair};
+use fieldgate::internals::webhook::{ServingCertificate, serve_tls, server_config, throwaway_pair};
 use serde::Deserialize;
 
 use crate::Fallible;

@@ -15,9 +15,8 @@ use super::engine_args::EngineArgs;
 use super::{Exit, Outcome};
 use crate::cluster::{self, Sources};
 use crate::install::{self, Context};
-use crate::live::{Gate, LiveEngine};
 use crate::manifest;
-use crate::webhook::{self, Metrics, TlsArgs, Webhook};
+use crate::webhook::{self, Engines, Gate, Metrics, TlsArgs, Webhook};
 
 /// One thread answers over ten thousand reviews a second, and each more costs memory.
 const DEFAULT_MAX_THREADS: usize = 4;
@@ -111,7 +110,7 @@ async fn serve(args: Args) -> Outcome {
         sources: Arc::new(Sources::new(inventory, client.clone(), &args.lookups)),
         client,
         registration: args.registration,
-        engine: Arc::new(LiveEngine::new(args.rules.pack_validators(), args.rules.settings())),
+        engine: Arc::new(Engines::new(args.rules.pack_validators(), args.rules.settings())),
         certificate: Arc::default(),
         readiness: Arc::default(),
     };

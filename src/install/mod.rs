@@ -9,7 +9,7 @@ pub mod policy_files;
 use std::sync::Arc;
 
 use crate::cluster::Sources;
-use crate::live::{LiveEngine, Readiness, ServingCertificate};
+use crate::webhook::{Engines, Readiness, ServingCertificate};
 
 /// What these tasks share with the server.
 #[derive(Clone)]
@@ -19,7 +19,7 @@ pub struct Context {
     /// The name of our ValidatingWebhookConfiguration, if `--registration` was given.
     pub registration: Option<String>,
     /// The rules in force.
-    pub engine: Arc<LiveEngine>,
+    pub engine: Arc<Engines>,
     /// Where facts come from.
     pub sources: Arc<Sources>,
     /// What new connections are served with.

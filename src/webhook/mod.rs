@@ -1,19 +1,26 @@
 //! The server: AdmissionReviews in and out over TLS, within limits, and the plain HTTP port for operations.
 
 mod answer;
+mod certificate;
+mod engines;
+mod files;
 mod intake;
 mod listener;
 mod metrics;
 mod ops;
+mod readiness;
 mod record;
 mod review;
 mod tls;
 mod validate;
 
 pub use answer::answer;
+pub use certificate::{CertificateError, ServingCertificate, crypto_provider};
+pub use engines::{Engines, PolicySource};
 pub use listener::serve_tls;
 pub use metrics::Metrics;
 pub use ops::serve_ops;
+pub use readiness::{Gate, Readiness};
 pub use tls::TlsArgs;
 pub use validate::Webhook;
 #[cfg(feature = "internals")]

@@ -16,7 +16,8 @@ use rustls::{RootCertStore, ServerConfig};
 use tempfile::NamedTempFile;
 use time::{Duration, OffsetDateTime};
 
-use crate::live::{CertificateError, FileError, ServingCertificate, crypto_provider, follow_files};
+use super::files::{FileError, follow_files};
+use super::{CertificateError, ServingCertificate, crypto_provider};
 
 /// Where the certificate comes from, and who may call.
 #[derive(Debug, clap::Args)]

@@ -13,13 +13,13 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use tokio::time::{Instant, timeout_at};
 
+use super::engines::{Engines, RuleSet};
 use super::intake::{BUSY, Intake, Received, Rejection};
 use super::review::Refusal;
 use super::{Metrics, answer, record};
 use crate::cluster::Sources;
 use crate::engine::{Finding, Request, User, Verdict, builtin};
 use crate::field::Reason;
-use crate::live::{LiveEngine, Selection};
 
 /// The default and the limit of a webhook's `timeoutSeconds`.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -30,7 +30,7 @@ const MAX_LOOKUP_TIME: Duration = Duration::from_secs(3);
 
 /// Everything that answering a review takes.
 pub struct Webhook {
-    engine: Arc<LiveEngine>,
+    engine: Arc<Engines>,
     sources: Arc<Sources>,
     metrics: Metrics,
     own_user: Option<String>,
@@ -41,7 +41,7 @@ pub struct Webhook {
 impl Webhook {
     /// Policies do not apply to `own_user`, so that none can stop the server from looking after itself.
     pub fn new(
-        engine: Arc<LiveEngine>,
+        engine: Arc<Engines>,
         sources: Arc<Sources>,
         metrics: Metrics,
         own_user: Option<String>,
@@ -58,15 +58,15 @@ impl Webhook {
 
     /// The routes. Two entries of a registration may match one write, so each has a path for its own rules.
     pub fn router(self: &Arc<Self>) -> Router {
-        let validate = |selection: Selection| {
+        let validate = |rule_set: RuleSet| {
             post(move |State(webhook): State<Arc<Self>>, http| async move {
-                webhook.validate(selection, http).await
+                webhook.validate(rule_set, http).await
             })
         };
         Router::new()
-            .route("/validate", validate(Selection::All))
-            .route("/validate/packs", validate(Selection::Packs))
-            .route("/validate/policies", validate(Selection::Policies))
+            .route("/validate", validate(RuleSet::All))
+            .route("/validate/packs", validate(RuleSet::Packs))
+            .route("/validate/policies", validate(RuleSet::Policies))
             .fallback(async || (StatusCode::NOT_FOUND, "POST an AdmissionReview to /validate\n"))
             .with_state(self.clone())
     }
@@ -77,11 +77,11 @@ impl Webhook {
         self.is_draining.store(true, Ordering::Relaxed);
     }
 
-    async fn validate(&self, selection: Selection, http: http::Request<Body>) -> Response {
+    async fn validate(&self, rule_set: RuleSet, http: http::Request<Body>) -> Response {
         let clock = Clock::start(http.uri().query());
         let is_http1 = http.version() < Version::HTTP_2;
         let mut response = match self.intake.receive(http.into_body(), clock.answer_by()).await {
-            Ok(received) => self.review(selection, &received, &clock).await,
+            Ok(received) => self.review(rule_set, &received, &clock).await,
             Err(Rejection::Refused(refusal)) => self.refuse(&refusal, &clock),
             Err(Rejection::Incomplete) => {
                 self.fail(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time")
@@ -95,17 +95,17 @@ impl Webhook {
         response
     }
 
-    async fn review(&self, selection: Selection, received: &Received<'_>, clock: &Clock) -> Response {
+    async fn review(&self, rule_set: RuleSet, received: &Received<'_>, clock: &Clock) -> Response {
         let (uid, request) = match received.review.request() {
             Ok(asked) => asked,
             Err(refusal) => return self.refuse(&refusal, clock),
         };
         let mut verdict = Verdict::default();
         if let Some(request) = &request
-            && let Some(selection) =
-                if self.is_exempt(&request.user) { selection.without_policies() } else { Some(selection) }
+            && let Some(rule_set) =
+                if self.is_exempt(&request.user) { rule_set.without_policies() } else { Some(rule_set) }
         {
-            let engine = self.engine.select(selection);
+            let engine = self.engine.select(rule_set);
             let pool = (received.is_large || engine.is_slow(request)).then_some(received.workers);
             let judging = self.sources.judge(&engine, request, clock.look_up_until(), pool);
             // Under `failurePolicy: Ignore`, a review that waited too long for a worker would be admitted.
@@ -192,7 +192,7 @@ mod tests {
     async fn a_review_whose_turn_at_a_worker_never_comes_is_told_to_retry() {
         let packs = packs::ALL.iter().map(|pack| pack.validator(&Options::default())).collect();
         let webhook = Webhook::new(
-            Arc::new(LiveEngine::new(packs, Settings::default())),
+            Arc::new(Engines::new(packs, Settings::default())),
             Arc::new(Sources::new(None, None, &Default::default())),
             Metrics::register(&mut Registry::default(), Arc::default()),
             None,
@@ -206,7 +206,7 @@ mod tests {
         earlier.unwrap().workers.forget_permits(usize::MAX);
 
         let call = http::Request::post("/validate?timeout=1s").body(body.to_string().into()).unwrap();
-        let answer = webhook.validate(Selection::All, call).await.into_body().collect().await.unwrap();
+        let answer = webhook.validate(RuleSet::All, call).await.into_body().collect().await.unwrap();
         let response = &serde_json::from_slice::<Value>(&answer.to_bytes()).unwrap()["response"];
         assert_eq!((&response["uid"], &response["allowed"]), (&json!("u"), &json!(false)));
         assert!(response["status"]["message"].as_str().unwrap().contains(BUSY), "{response}");

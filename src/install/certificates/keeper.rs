@@ -23,7 +23,7 @@ use tokio::time::{sleep, timeout};
 use super::plan::{Change, IssueError, Situation, Step, Timing};
 use super::stored::Stored;
 use super::trust::{self, Registration};
-use crate::live::{CertificateError, Gate, ServingCertificate};
+use crate::webhook::{CertificateError, Gate, ServingCertificate};
 
 /// Our name in `managedFields`. It owns `caBundle` and the Secret's keys, which the chart leaves out.
 const FIELD_MANAGER: &str = "fieldgate-certificates";

@@ -12,7 +12,7 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
 
-use crate::live::crypto_provider;
+use crate::webhook::crypto_provider;
 
 pub type Der = CertificateDer<'static>;
 

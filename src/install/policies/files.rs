@@ -104,7 +104,7 @@ mod tests {
 
     use super::*;
     use crate::engine::Settings;
-    use crate::live::LiveEngine;
+    use crate::webhook::Engines;
 
     fn policy(rule: &str) -> String {
         format!(
@@ -114,14 +114,14 @@ mod tests {
     }
 
     struct Server {
-        engine: Arc<LiveEngine>,
+        engine: Arc<Engines>,
         registry: Registry,
         files: Files,
     }
 
     impl Server {
         fn start(path: &Path) -> Result<Self, Problems> {
-            let engine = Arc::new(LiveEngine::new(Vec::new(), Settings::default()));
+            let engine = Arc::new(Engines::new(Vec::new(), Settings::default()));
             let mut registry = Registry::default();
             let in_force = Arc::new(InForce::new(engine.clone(), &mut registry));
             Ok(Self {

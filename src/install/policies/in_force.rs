@@ -10,8 +10,8 @@ use tokio::sync::watch;
 
 use super::stored::Stored;
 use crate::engine::ScaleRoute;
-use crate::live::{LiveEngine, PolicySource};
 use crate::policy::Policy;
+use crate::webhook::{Engines, PolicySource};
 
 /// Every policy that the server has read.
 #[derive(Clone, Default)]
@@ -36,14 +36,14 @@ type BySource = Family<[(&'static str, &'static str); 1], Gauge>;
 
 /// Each change is in the engine by the time its method returns.
 pub struct InForce {
-    engine: Arc<LiveEngine>,
+    engine: Arc<Engines>,
     policies: watch::Sender<Policies>,
     in_force: BySource,
     invalid: BySource,
 }
 
 impl InForce {
-    pub fn new(engine: Arc<LiveEngine>, registry: &mut Registry) -> Self {
+    pub fn new(engine: Arc<Engines>, registry: &mut Registry) -> Self {
         let (in_force, invalid) = (BySource::default(), BySource::default());
         registry.register("policies_in_force", "Policies that judge writes", in_force.clone());
         registry.register(

@@ -9,8 +9,8 @@ use super::in_force::InForce;
 use super::status::Status;
 use crate::cluster::{Cluster, Event, Selection};
 use crate::json::Value;
-use crate::live::Readiness;
 use crate::policy::{self, Policy};
+use crate::webhook::Readiness;
 
 const NOT_LOADED: &str = "the stored policies are not loaded";
 
@@ -139,7 +139,7 @@ mod tests {
     use super::*;
     use crate::engine::Settings;
     use crate::json::Document;
-    use crate::live::LiveEngine;
+    use crate::webhook::Engines;
 
     fn object(name: &str, uid: &str, generation: u32, rule: &str, pattern: &str) -> Arc<Document> {
         let object = json!({
@@ -156,7 +156,7 @@ mod tests {
 
     #[test]
     fn neither_a_new_list_nor_an_invalid_edit_takes_a_policy_out_of_force() {
-        let engine = Arc::new(LiveEngine::new(Vec::new(), Settings::default()));
+        let engine = Arc::new(Engines::new(Vec::new(), Settings::default()));
         let in_force = Arc::new(InForce::new(engine.clone(), &mut Registry::default()));
         let mut follower = Follower { in_force, listed: None };
         let steps: [(_, &[&str]); 10] = [

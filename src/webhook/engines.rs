@@ -20,13 +20,13 @@ pub enum PolicySource {
 /// Which rules judge a review.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs)]
-pub enum Selection {
+pub enum RuleSet {
     All,
     Packs,
     Policies,
 }
 
-impl Selection {
+impl RuleSet {
     /// What is left for a user whom policies do not apply to.
     pub fn without_policies(self) -> Option<Self> {
         matches!(self, Self::All | Self::Packs).then_some(Self::Packs)
@@ -34,7 +34,7 @@ impl Selection {
 }
 
 /// The packs and the current policies. A review keeps the engine that it started with.
-pub struct LiveEngine {
+pub struct Engines {
     packs: Vec<Arc<dyn Validator>>,
     settings: Settings,
     policies: Mutex<BTreeMap<PolicySource, Vec<Arc<dyn Validator>>>>,
@@ -43,7 +43,7 @@ pub struct LiveEngine {
     policies_only: ArcSwap<Engine>,
 }
 
-impl LiveEngine {
+impl Engines {
     /// Starts with no policies.
     pub fn new(packs: Vec<Arc<dyn Validator>>, settings: Settings) -> Self {
         let packs_only = Arc::new(Engine::new(packs.clone(), settings.clone()));
@@ -53,11 +53,11 @@ impl LiveEngine {
     }
 
     /// The engine in force for some of the rules.
-    pub fn select(&self, selection: Selection) -> Arc<Engine> {
-        match selection {
-            Selection::All => self.current(),
-            Selection::Packs => self.packs_only.clone(),
-            Selection::Policies => self.policies_only.load_full(),
+    pub fn select(&self, rule_set: RuleSet) -> Arc<Engine> {
+        match rule_set {
+            RuleSet::All => self.current(),
+            RuleSet::Packs => self.packs_only.clone(),
+            RuleSet::Policies => self.policies_only.load_full(),
         }
     }
 
