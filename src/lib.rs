@@ -3,15 +3,18 @@
 //! fieldgate is used through its command line. The library offers that command line, [`run`], and nothing else.
 
 mod cel;
+#[cfg(test)]
+mod chart;
 mod cli;
 mod cluster;
+mod controllers;
 mod engine;
 mod field;
-mod install;
 mod json;
 mod manifest;
 mod packs;
 mod policy;
+mod policy_files;
 mod report;
 mod webhook;
 

@@ -14,7 +14,7 @@ use tracing_subscriber::EnvFilter;
 use super::engine_args::EngineArgs;
 use super::{Exit, Outcome};
 use crate::cluster::{self, Sources};
-use crate::install::{self, Context};
+use crate::controllers::{self, Context};
 use crate::manifest;
 use crate::webhook::{self, Engines, Gate, Metrics, TlsArgs, Webhook};
 
@@ -77,11 +77,11 @@ pub struct Args {
     #[command(flatten)]
     rules: EngineArgs,
     #[command(flatten)]
-    policies: install::policies::Args,
+    policies: controllers::policies::Args,
     #[command(flatten)]
     tls: TlsArgs,
     #[command(flatten)]
-    certificates: install::certificates::Args,
+    certificates: controllers::certificates::Args,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -120,8 +120,8 @@ async fn serve(args: Args) -> Outcome {
 
     let _throwaway_ca = args.tls.supply(context.certificate.clone(), args.certificates.is_enabled())?;
     let tls = args.tls.config(context.certificate.clone())?;
-    install::certificates::start(args.certificates, &context, &mut registry)?;
-    install::policies::start(args.policies, &args.rules.policies, &context, &mut registry)?;
+    controllers::certificates::start(args.certificates, &context, &mut registry)?;
+    controllers::policies::start(args.policies, &args.rules.policies, &context, &mut registry)?;
     for warning in args.rules.idle_actions(&context.engine.current()) {
         tracing::warn!("{warning} at present");
     }

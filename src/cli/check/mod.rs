@@ -19,11 +19,11 @@ use super::{Exit, Outcome, print};
 use crate::cluster;
 use crate::engine::{Engine, Facts, MAX_DEPTH, Request, User, Verdict, builtin};
 use crate::field::Path;
-use crate::install::policy_files;
 use crate::json::{Document, Value};
 use crate::manifest::{self, Object, Problem, Scopes};
 use crate::packs::Pack;
 use crate::policy::Schemas;
+use crate::policy_files;
 use crate::report::{Format, Judged, Notes, Report, Skipped};
 
 #[derive(Debug, clap::Args)]

@@ -9,10 +9,10 @@ use serde_json::json;
 use crate::engine::{Engine, Facts, Finding, Inventory, Kind, Operation, Request, Standing, User, Verdict};
 use crate::field::text::Printable;
 use crate::field::{Path, Reason, Segment, Violation};
-use crate::install::policy_files::TEST_KIND;
 use crate::json::{Document, Value};
 use crate::manifest::{self, Scopes};
 use crate::policy::Schemas;
+use crate::policy_files::TEST_KIND;
 
 const MAX_SHOWN_CHARS: usize = 400;
 

@@ -14,9 +14,9 @@ use crate::engine::{Engine, Settings};
 use crate::field::names::did_you_mean;
 use crate::field::text::{Printable, Quoted};
 use crate::field::{Path, Violation};
-use crate::install::policy_files::{self, TEST_KIND};
 use crate::manifest::{self, Object, Problem, Scopes};
 use crate::policy::{self, Policy, Schemas};
+use crate::policy_files::{self, TEST_KIND};
 
 const MAX_NAME_CHARS: usize = 200;
 const FAILED: Style = AnsiColor::Red.on_default().bold();

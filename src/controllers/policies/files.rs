@@ -6,9 +6,9 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use super::in_force::InForce;
-use crate::install::policy_files::{self, Loaded};
 use crate::manifest::Problems;
 use crate::policy::Schemas;
+use crate::policy_files::{self, Loaded};
 
 /// Files are polled, as nothing else sees through symlinks and network volumes alike.
 const POLL: Duration = Duration::from_millis(250);

@@ -1,10 +1,7 @@
 //! What the server keeps right in its own cluster: certificates, its registration, and policies.
 
 pub mod certificates;
-#[cfg(test)]
-mod chart;
 pub mod policies;
-pub mod policy_files;
 
 use std::sync::Arc;
 

@@ -13,7 +13,7 @@ use super::registration::{self, Hook, Registration};
 use super::status::Statuses;
 use super::survey::{CRD, Survey};
 use crate::cluster::{Backoff, Cluster, Detail, Event, Selection, Sources};
-use crate::install::Context;
+use crate::controllers::Context;
 use crate::policy::Policy;
 
 /// How often everything is looked at afresh. Nothing announces that a permission has been taken away.

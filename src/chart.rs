@@ -1,8 +1,8 @@
 //! The parts of the chart that follow from the code, and the tests that keep them from drifting.
 //!
-//! `FIELDGATE_BLESS=1 cargo test --lib install::chart` writes them again.
+//! `FIELDGATE_BLESS=1 cargo test --lib chart::` writes them again.
 
-#[path = "../../tests/chart/generated.rs"]
+#[path = "../tests/chart/generated.rs"]
 mod generated;
 
 use std::collections::{BTreeMap, BTreeSet};
