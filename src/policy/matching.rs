@@ -1,9 +1,9 @@
 //! Which writes a policy judges.
 
-use crate::cel::{Evaluator, Expression};
 use crate::engine::reader::Place;
 use crate::engine::{Fact, Facts, Kind, Operation, Report, Request, Unknown, builtin};
 use crate::json::Value;
+use crate::policy::variables::{Evaluator, Expression};
 
 pub const NAMESPACE: Kind<'static> = Kind::new("", "v1", "Namespace");
 

@@ -15,6 +15,7 @@ mod scalar;
 mod schema;
 #[cfg(test)]
 mod tests;
+mod variables;
 mod walk;
 
 use std::collections::BTreeSet;
@@ -30,10 +31,10 @@ use self::reads::FieldRead;
 use self::rule::{Check, Rule};
 use self::run::Run;
 use self::walk::Spot;
-use crate::cel::Evaluator;
 use crate::engine::{Facts, Index, Kind, Operation, Report, Request, RuleRef, ScaleRoute, Validator};
 use crate::field::Violation;
 use crate::json::Value;
+use crate::policy::variables::Evaluator;
 
 /// The kind of a policy.
 pub const KIND: Kind<'static> = Kind::new("fieldgate.dev", "v1alpha1", "FieldPolicy");

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use super::path::Step;
 use super::scalar::{Notation, Scalar};
-use crate::cel::{Expression, Variable};
 use crate::engine::{Index, Kind, RuleRef};
 use crate::field::re2::Pattern;
+use crate::policy::variables::{Expression, Variable};
 
 /// Some fields, and the checks on them.
 pub struct Rule {

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::{Loader, text};
-use crate::cel::Variable;
 use crate::engine::builtin::POLICY_VALID;
 use crate::engine::reader::Place;
 use crate::engine::{Kind, Operation};
 use crate::field::names;
 use crate::policy::KIND;
 use crate::policy::matching::{Match, Requirement, Selector};
+use crate::policy::variables::Variable;
 
 const MAX_KINDS: usize = 64;
 

@@ -16,12 +16,12 @@ pub use shape::misfits;
 use super::path::{self, Step};
 use super::reads::FieldRead;
 use super::{Compiled, KIND, crd};
-use crate::cel::{Expression, Variable};
 use crate::engine::builtin::POLICY_VALID;
 use crate::engine::reader::Place;
 use crate::engine::{Kind, Report};
 use crate::field::{Reason, names};
 use crate::json::Value;
+use crate::policy::variables::{Expression, Variable};
 
 const MAX_SPEC_BYTES: usize = 256 << 10;
 const MAX_RULES: usize = 256;

@@ -1,7 +1,6 @@
 //! Loading rules: their ids, their fields, and what nested ones inherit.
 
 use super::{Loader, is_true, text};
-use crate::cel::{Expression, Variable};
 use crate::engine::builtin::POLICY_VALID;
 use crate::engine::reader::Place;
 use crate::engine::{Action, Class, RuleRef};
@@ -12,6 +11,7 @@ use crate::policy::MAX_RULE_NESTING;
 use crate::policy::path::Step;
 use crate::policy::rule::{Change, Needs, Rule};
 use crate::policy::scalar::Notation;
+use crate::policy::variables::{Expression, Variable};
 
 const MAX_MESSAGE_BYTES: usize = 1024;
 

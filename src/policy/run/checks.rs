@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Run, Source};
-use crate::cel::{Expression, Variable};
 use crate::engine::{Fact, Index, Kind, Scope, Unknown};
 use crate::field::Reason;
 use crate::field::text::{Quoted, on_one_line};
@@ -12,6 +11,7 @@ use crate::json::{Nulls, Value};
 use crate::policy::path::{self, Step};
 use crate::policy::rule::{Check, Choices, Rivals, Rule};
 use crate::policy::scalar::{Notation, Scalar};
+use crate::policy::variables::{Expression, Variable};
 use crate::policy::walk::Spot;
 
 /// The canonical texts of the values that a rule with `unique: Object` has visited under one parent.

@@ -9,11 +9,11 @@ use std::collections::{HashMap, HashSet};
 use super::rule::Rule;
 use super::scalar::{Notation, Scalar, Unreadable};
 use super::walk::{Misshapen, Spot};
-use crate::cel::{Evaluator, Expression, Variable};
 use crate::engine::reader::Located;
 use crate::engine::{Class, Facts, Finding, Operation, Report, Request, RuleRef};
 use crate::field::{Path, Reason};
 use crate::json::{Nulls, Type, Value};
+use crate::policy::variables::{Evaluator, Expression, Variable};
 
 /// The part of a rule that a violation comes from. Each is ratcheted for itself.
 #[derive(Clone, Copy, Hash)]
