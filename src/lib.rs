@@ -11,6 +11,7 @@ mod controllers;
 mod engine;
 mod field;
 mod json;
+mod lookups;
 mod manifest;
 mod packs;
 mod policy;
@@ -27,5 +28,5 @@ pub mod internals {
     macro_rules! expose {
         ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
-    expose!(cluster, engine, field, json, manifest, packs, policy, webhook);
+    expose!(cluster, engine, field, json, lookups, manifest, packs, policy, webhook);
 }

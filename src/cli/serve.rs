@@ -13,8 +13,8 @@ use tracing_subscriber::EnvFilter;
 
 use super::engine_args::EngineArgs;
 use super::{Exit, Outcome};
-use crate::cluster::{self, Sources};
 use crate::controllers::{self, Context};
+use crate::lookups::{self, Sources};
 use crate::manifest;
 use crate::webhook::{self, Engines, Gate, Metrics, TlsArgs, Webhook};
 
@@ -73,7 +73,7 @@ pub struct Args {
     own_user: Option<String>,
 
     #[command(flatten)]
-    lookups: cluster::Args,
+    lookups: lookups::Args,
     #[command(flatten)]
     rules: EngineArgs,
     #[command(flatten)]

@@ -10,7 +10,7 @@ use kube::api::GetParams;
 use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
 
-use super::error::Cause;
+use super::error::Failure;
 use super::{Error, Resource};
 use crate::engine::Kind;
 use crate::field::names::is_dns1123_label;
@@ -89,7 +89,9 @@ impl Cluster {
         }
         match self.get_once(detail, kind, namespace, name).await {
             // The kind has gone or moved since it was discovered.
-            Err(error) if error.cause == Cause::NoPath => self.get_once(detail, kind, namespace, name).await,
+            Err(error) if error.failure == Failure::NoPath => {
+                self.get_once(detail, kind, namespace, name).await
+            }
             result => result,
         }
     }
@@ -112,8 +114,8 @@ impl Cluster {
         };
         match self.read("get", &resource, request).await.map(Document::parse) {
             Ok(Ok(object)) => Ok(Some(object)),
-            Ok(Err(error)) => Err(Error::new("get", &resource, Cause::unreadable(error))),
-            Err(error) if error.cause == Cause::NoObject => Ok(None),
+            Ok(Err(error)) => Err(Error::new("get", &resource, Failure::unreadable(error))),
+            Err(error) if error.failure == Failure::NoObject => Ok(None),
             Err(error) => Err(error),
         }
     }
@@ -127,7 +129,7 @@ impl Cluster {
     ) -> Result<String, Error> {
         let send = async { self.client.request_text(request.map_err(kube::Error::BuildRequest)?).await };
         self.call(verb, resource, send).await.inspect_err(|error| {
-            if matches!(error.cause, Cause::NoPath | Cause::Forbidden) {
+            if matches!(error.failure, Failure::NoPath | Failure::Forbidden) {
                 self.forget(&resource.kind);
             }
         })
@@ -142,15 +144,15 @@ impl Cluster {
     ) -> Result<T, Error> {
         let in_turn = async {
             let _turn = self.calls.acquire().await;
-            send.await.map_err(Cause::from)
+            send.await.map_err(Failure::from)
         };
         let deadline = self.deadline();
         let result = if Instant::now() < deadline { timeout_at(deadline, in_turn).await.ok() } else { None };
-        result.unwrap_or(Err(Cause::Late)).map_err(|cause| Error::new(verb, resource, cause))
+        result.unwrap_or(Err(Failure::Late)).map_err(|failure| Error::new(verb, resource, failure))
     }
 
     /// When a call that starts now is given up.
-    pub(super) fn deadline(&self) -> Instant {
+    pub fn deadline(&self) -> Instant {
         self.deadline.unwrap_or_else(|| Instant::now() + CALL_TIMEOUT)
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::error::Cause;
+use super::error::Failure;
 use super::{Cluster, Error, lock};
 use crate::engine::Kind;
 use crate::field::names::{is_dns1123_label, is_dns1123_subdomain};
@@ -62,12 +62,8 @@ impl Cluster {
     }
 
     /// The resource of a kind that has to be there for `verb`.
-    pub(super) async fn installed(
-        &self,
-        verb: &'static str,
-        kind: &Kind<'_>,
-    ) -> Result<Arc<Resource>, Error> {
-        self.resource(kind).await?.ok_or_else(|| Error::new(verb, kind, Cause::NotInstalled))
+    pub async fn installed(&self, verb: &'static str, kind: &Kind<'_>) -> Result<Arc<Resource>, Error> {
+        self.resource(kind).await?.ok_or_else(|| Error::new(verb, kind, Failure::NotInstalled))
     }
 
     pub(super) fn forget(&self, kind: &Kind<'_>) {
@@ -86,7 +82,7 @@ impl Cluster {
         };
         let served = match self.call("discover", kind, send).await {
             Ok(list) => list.resources,
-            Err(error) if error.cause == Cause::NoPath => return Ok(None),
+            Err(error) if error.failure == Failure::NoPath => return Ok(None),
             Err(error) => return Err(error),
         };
         Ok(served.iter().find(|each| each.kind == kind.name && !each.name.contains('/')).map(|parent| {

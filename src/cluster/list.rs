@@ -9,7 +9,7 @@ use kube::core::ListMeta;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::error::Cause;
+use super::error::Failure;
 use super::{Cluster, Detail, Error};
 use crate::engine::Kind;
 use crate::field::names::is_dns1123_label;
@@ -78,17 +78,15 @@ impl Cluster {
         self.pages(Selection::all(kind).within(namespace))
     }
 
-    pub(super) fn pages(
-        &self,
-        selection: Selection,
-    ) -> impl Stream<Item = Result<Page, Error>> + Send + use<> {
+    /// The selected objects. If their kind is not installed, the error says so.
+    pub fn pages(&self, selection: Selection) -> impl Stream<Item = Result<Page, Error>> + Send + use<> {
         let field_selector = selection.field_selector();
         let first = ListParams { limit: Some(FIRST_PAGE_OBJECTS), field_selector, ..ListParams::default() };
         stream::try_unfold((self.clone(), selection, Some(first)), |(cluster, selection, params)| async {
             let Some(params) = params else { return Ok(None) };
             let (page, next) = match cluster.page(&selection, &params).await {
                 // The kind has gone or moved since it was discovered.
-                Err(error) if error.cause == Cause::NoPath => cluster.page(&selection, &params).await?,
+                Err(error) if error.failure == Failure::NoPath => cluster.page(&selection, &params).await?,
                 result => result?,
             };
             Ok(Some((page, (cluster, selection, next))))
@@ -111,12 +109,16 @@ impl Cluster {
             Detail::Metadata => resource.collection(namespace).list_metadata(params),
         };
         let text = self.read("list", &resource, request).await?;
-        read_page(&text, &selection.kind, params).map_err(|cause| Error::new("list", &resource, cause))
+        read_page(&text, &selection.kind, params).map_err(|failure| Error::new("list", &resource, failure))
     }
 }
 
-fn read_page(text: &str, kind: &Kind<'_>, params: &ListParams) -> Result<(Page, Option<ListParams>), Cause> {
-    let List { metadata, items } = serde_json::from_str(text).map_err(Cause::unreadable)?;
+fn read_page(
+    text: &str,
+    kind: &Kind<'_>,
+    params: &ListParams,
+) -> Result<(Page, Option<ListParams>), Failure> {
+    let List { metadata, items } = serde_json::from_str(text).map_err(Failure::unreadable)?;
     let items = items.unwrap_or_default();
     let limit =
         (PAGE_BYTES.saturating_mul(items.len()) / text.len()).clamp(MIN_PAGE_OBJECTS, MAX_PAGE_OBJECTS);
@@ -135,8 +137,8 @@ fn read_page(text: &str, kind: &Kind<'_>, params: &ListParams) -> Result<(Page, 
 
 /// A copy of an object that is fit to keep. It holds on to no page, lacks `managedFields`, which is often half
 /// of it, and names its kind, which the items of a built-in list do not.
-pub(super) fn kept(item: &RawValue, kind: &Kind<'_>) -> Result<Arc<Document>, Cause> {
-    let whole = Document::parse(item.get()).map_err(Cause::unreadable)?;
+pub(super) fn kept(item: &RawValue, kind: &Kind<'_>) -> Result<Arc<Document>, Failure> {
+    let whole = Document::parse(item.get()).map_err(Failure::unreadable)?;
     let mut text =
         format!(r#"{{"apiVersion":{},"kind":{},"#, quoted(&kind.api_version()), quoted(&kind.name));
     for member in whole.root().members() {
@@ -155,7 +157,7 @@ pub(super) fn kept(item: &RawValue, kind: &Kind<'_>) -> Result<Arc<Document>, Ca
     }
     close_object(&mut text);
     text.shrink_to_fit();
-    Document::parse(text).map(Arc::new).map_err(Cause::unreadable)
+    Document::parse(text).map(Arc::new).map_err(Failure::unreadable)
 }
 
 fn quoted(text: &str) -> serde_json::Value {

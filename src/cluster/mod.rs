@@ -1,45 +1,35 @@
-//! Facts from a live API server.
+//! The client of an API server.
 //!
-//! [`Cluster`] reads objects of any kind. [`Sources`] puts it, and any files, at the service of the engine.
+//! [`Cluster`] gets, lists and watches objects of any kind, as JSON.
 
 mod api;
-mod args;
-mod confirm;
+mod connection;
 mod discovery;
 mod error;
 #[cfg(test)]
-mod fake;
+pub mod fake;
 mod list;
-mod lookups;
-mod metrics;
-mod mirror;
-mod sources;
-#[cfg(test)]
-mod tests;
 mod watch;
 
 pub use api::{Cluster, Detail};
-pub use args::Args;
+pub use connection::{ConnectError, Connection};
 pub use discovery::Resource;
-pub use error::Error;
+pub use error::{Error, Failure};
 pub use list::Selection;
-pub use sources::Sources;
 pub use watch::{Backoff, Event};
+
+pub use crate::lookups::{Args, Sources};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::json::Value;
 
-/// The namespace and name of a stored object.
-fn identity(object: Value<'_>) -> (&str, &str) {
-    (object.text_at(&["metadata", "namespace"]), object.text_at(&["metadata", "name"]))
-}
-
-fn resource_version(object: Value<'_>) -> &str {
+/// The resourceVersion of a stored object.
+pub fn resource_version(object: Value<'_>) -> &str {
     object.text_at(&["metadata", "resourceVersion"])
 }
 
-/// Every mutex here guards a cache, which is as good after a panic as before.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// Locks a cache, which is as good after a panic as before.
+pub fn lock<T>(cache: &Mutex<T>) -> MutexGuard<'_, T> {
+    cache.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -12,7 +12,7 @@ use kube::api::{WatchEvent, WatchParams};
 use serde_json::value::RawValue;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use super::error::Cause;
+use super::error::Failure;
 use super::list::kept;
 use super::{Cluster, Detail, Error, Resource, Selection, resource_version};
 use crate::json::Document;
@@ -78,13 +78,13 @@ impl Cluster {
                 sleep_until(started + backoff.pause()).await;
                 continue;
             };
-            if matches!(error.cause, Cause::Expired | Cause::NoPath | Cause::NotInstalled) {
+            if matches!(error.failure, Failure::Expired | Failure::NoPath | Failure::NotInstalled) {
                 position = None;
             }
             report(Event::Failed(&error));
-            match (&error.cause, last_failure.as_ref() == Some(&error)) {
-                (_, true) | (Cause::Expired, _) => tracing::debug!(%error, "a watch starts again"),
-                (Cause::NotInstalled, _) => tracing::info!(kind = %selection.kind, "waiting for a kind"),
+            match (&error.failure, last_failure.as_ref() == Some(&error)) {
+                (_, true) | (Failure::Expired, _) => tracing::debug!(%error, "a watch starts again"),
+                (Failure::NotInstalled, _) => tracing::info!(kind = %selection.kind, "waiting for a kind"),
                 _ => tracing::warn!(%error, "a watch failed, and will be retried"),
             }
             last_failure = Some(error);
@@ -106,7 +106,7 @@ impl Cluster {
         let resource = self.installed("watch", &selection.kind).await?;
         let limit = Duration::from_secs(WATCH_SECONDS.into()) + GRACE;
         let result = timeout(limit, self.follow(selection, &resource, version, report)).await;
-        result.unwrap_or(Err(Cause::Late)).map_err(|cause| Error::new("watch", &resource, cause))
+        result.unwrap_or(Err(Failure::Late)).map_err(|failure| Error::new("watch", &resource, failure))
     }
 
     async fn relist(
@@ -131,7 +131,7 @@ impl Cluster {
         resource: &Resource,
         version: &mut String,
         report: &mut (impl FnMut(Event<'_>) + Send),
-    ) -> Result<(), Cause> {
+    ) -> Result<(), Failure> {
         let field_selector = selection.field_selector();
         let params = WatchParams { timeout: Some(WATCH_SECONDS), field_selector, ..WatchParams::default() };
         let collection = resource.collection(selection.namespace.as_deref());
@@ -140,7 +140,7 @@ impl Cluster {
             Detail::Metadata => collection.watch_metadata(&params, version),
         };
         let start = self.client.request_events::<Box<RawValue>>(request.map_err(kube::Error::BuildRequest)?);
-        let mut changes = pin!(timeout(GRACE, start).await.map_err(|_| Cause::Late)??);
+        let mut changes = pin!(timeout(GRACE, start).await.map_err(|_| Failure::Late)??);
         loop {
             report(Event::Current(version));
             let (item, event): (_, fn(_) -> _) = match changes.try_next().await? {

@@ -5,7 +5,7 @@ pub mod policies;
 
 use std::sync::Arc;
 
-use crate::cluster::Sources;
+use crate::lookups::Sources;
 use crate::webhook::{Engines, Readiness, ServingCertificate};
 
 /// What these tasks share with the server.

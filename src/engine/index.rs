@@ -65,7 +65,7 @@ struct Holder {
     identity: Box<str>,
     keys: Box<[Digest]>,
     object: Option<Arc<Document>>,
-    is_doubted: AtomicBool,
+    is_stale: AtomicBool,
 }
 
 impl Holder {
@@ -121,7 +121,7 @@ impl IndexTable {
         let object = index.keeps_objects.then(|| object.clone());
         let holder = Holder { keys, object, ..Holder::named(namespace, name) };
         if let Some(known) = self.holders.get(&holder).filter(|known| known.holds_the_same(&holder)) {
-            return known.is_doubted.store(false, Relaxed);
+            return known.is_stale.store(false, Relaxed);
         }
         self.remove(namespace, name);
         if holder.keys.is_empty() {
@@ -143,14 +143,14 @@ impl IndexTable {
 
     /// Begins to refill the table where it is. A new one would take as much memory again, even with this one
     /// dropped first, since an allocator is slow to pass freed memory from one thread to another.
-    pub fn doubt_all(&mut self) {
-        self.holders.iter().for_each(|holder| holder.is_doubted.store(true, Relaxed));
+    pub fn mark_all_stale(&mut self) {
+        self.holders.iter().for_each(|holder| holder.is_stale.store(true, Relaxed));
     }
 
-    /// Forgets the objects that have not been inserted since [`doubt_all`](Self::doubt_all).
-    pub fn remove_doubted(&mut self) {
-        self.holders.retain(|holder| !holder.is_doubted.load(Relaxed));
-        self.by_key.retain(|(_, holder)| !holder.is_doubted.load(Relaxed));
+    /// Forgets the objects that have not been inserted since [`mark_all_stale`](Self::mark_all_stale).
+    pub fn remove_stale(&mut self) {
+        self.holders.retain(|holder| !holder.is_stale.load(Relaxed));
+        self.by_key.retain(|(_, holder)| !holder.is_stale.load(Relaxed));
     }
 
     /// The first few objects that match, by namespace and name.
@@ -218,12 +218,12 @@ mod tests {
         }
         table.insert(&index, "c", "moved", &with_host("xy"));
         table.insert(&index, "c", "unlisted", &with_host("x"));
-        table.doubt_all();
+        table.mark_all_stale();
         for (namespace, name) in [("b", "2"), ("b", "1"), ("a", "1"), ("b-c", "1"), ("c", "gone")] {
             table.insert(&index, namespace, name, &with_host("x"));
         }
         table.insert(&index, "c", "moved", &with_host("xy"));
-        table.remove_doubted();
+        table.remove_stale();
         table.remove("c", "gone");
 
         let find = |scope, except: Option<(&str, &str)>| {

@@ -17,9 +17,9 @@ use super::engines::{Engines, RuleSet};
 use super::intake::{BUSY, Intake, Received, Rejection};
 use super::review::Refusal;
 use super::{Metrics, answer, record};
-use crate::cluster::Sources;
 use crate::engine::{Finding, Request, User, Verdict, builtin};
 use crate::field::Reason;
+use crate::lookups::Sources;
 
 /// The default and the limit of a webhook's `timeoutSeconds`.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);

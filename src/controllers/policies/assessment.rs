@@ -123,7 +123,7 @@ impl Assessor<'_> {
         let warnings = policy.warnings(&self.survey.schemas).iter().map(ToString::to_string).collect();
         let mut assessment = Assessment { problems, warnings };
         for installed in self.judged(policy) {
-            self.note_obscure_scale(policy, installed, &mut assessment);
+            self.note_unknown_scale(policy, installed, &mut assessment);
             assessment.warnings.extend(other_versions(policy, &installed.resource, all_hooks));
         }
         assessment
@@ -156,7 +156,7 @@ impl Assessor<'_> {
     }
 
     /// Only a CRD says which field a kind's `/scale` sets.
-    fn note_obscure_scale(&self, policy: &Policy, installed: &Installed, assessment: &mut Assessment) {
+    fn note_unknown_scale(&self, policy: &Policy, installed: &Installed, assessment: &mut Assessment) {
         let Installed { resource, definition } = installed;
         let has_route = self.survey.routes.iter().any(|route| route.kind == resource.kind);
         if has_route

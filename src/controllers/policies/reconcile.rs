@@ -12,8 +12,9 @@ use super::in_force::{InForce, Policies};
 use super::registration::{self, Hook, Registration};
 use super::status::Statuses;
 use super::survey::{CRD, Survey};
-use crate::cluster::{Backoff, Cluster, Detail, Event, Selection, Sources};
+use crate::cluster::{Backoff, Cluster, Detail, Event, Selection};
 use crate::controllers::Context;
+use crate::lookups::Sources;
 use crate::policy::Policy;
 
 /// How often everything is looked at afresh. Nothing announces that a permission has been taken away.
@@ -104,7 +105,7 @@ impl Reconciler {
         let mut resync = Instant::now() + RESYNC;
         let mut last_pass = Instant::now();
         loop {
-            let is_lagging = self.doubt_groups_changed_since(last_pass);
+            let is_lagging = self.invalidate_groups_changed_since(last_pass);
             let retry =
                 if is_settled && !is_lagging { resync } else { resync.min(Instant::now() + backoff.pause()) };
             let registration_changed = async {
@@ -124,21 +125,26 @@ impl Reconciler {
             }
             if Instant::now() >= resync {
                 resync = Instant::now() + RESYNC;
-                self.survey.doubt_all();
-                self.statuses.insist();
-                self.registration.iter_mut().for_each(Registration::insist);
+                self.survey.invalidate_all();
+                self.statuses.resync();
+                self.registration.iter_mut().for_each(Registration::resync);
             }
-            self.doubt_groups_changed_since(last_pass);
+            self.invalidate_groups_changed_since(last_pass);
             last_pass = Instant::now();
             is_settled = self.pass().await;
         }
     }
 
     /// Returns whether there is a group whose change a pass at that time may not have seen.
-    fn doubt_groups_changed_since(&mut self, pass: Instant) -> bool {
+    fn invalidate_groups_changed_since(&mut self, pass: Instant) -> bool {
         let groups = self.changed_groups.borrow();
         let recent = groups.iter().filter(|(_, changed)| **changed + DISCOVERY_LAG > pass);
-        recent.map(|(group, _)| self.survey.doubt_group(group)).count() > 0
+        let mut is_lagging = false;
+        for (group, _) in recent {
+            self.survey.invalidate_group(group);
+            is_lagging = true;
+        }
+        is_lagging
     }
 
     /// Returns whether nothing is lacking that a retry could bring.
@@ -149,7 +155,9 @@ impl Reconciler {
         let assessor = Assessor { survey: &self.survey, secret_namespaces: self.sources.secret_namespaces() };
         let hooks: BTreeSet<Hook> = policies.in_force().flat_map(|policy| assessor.hooks(policy)).collect();
         let registered = match &mut self.registration {
-            Some(registration) => registration.update(&step(), &hooks, &self.survey.obscure_groups()).await,
+            Some(registration) => {
+                registration.update(&step(), &hooks, &self.survey.undiscovered_groups()).await
+            }
             None => Ok(()),
         };
         if registered == Err(registration::Error::Pending) {

@@ -113,16 +113,16 @@ impl Registration {
     }
 
     /// The next update removes what is not wanted, even if nothing has changed.
-    pub fn insist(&mut self) {
+    pub fn resync(&mut self) {
         self.pruned_for = None;
     }
 
-    /// Registers `wanted`. Nothing is removed in the `obscure` groups, where more may be wanted than is known.
+    /// Registers `wanted`. Nothing is removed in the `undiscovered` groups, where more may be wanted than is known.
     pub async fn update(
         &mut self,
         cluster: &Cluster,
         wanted: &BTreeSet<Hook>,
-        obscure: &BTreeSet<&str>,
+        undiscovered: &BTreeSet<&str>,
     ) -> Result<(), Error> {
         let seen = self.entry.borrow_and_update().clone()?;
         let entry = match &self.written {
@@ -130,7 +130,7 @@ impl Registration {
             _ => &seen,
         };
         let prunes = self.pruned_for.as_ref() != Some(wanted);
-        let spared = entry.hooks.iter().filter(|hook| !prunes || obscure.contains(&*hook.group));
+        let spared = entry.hooks.iter().filter(|hook| !prunes || undiscovered.contains(&*hook.group));
         let hooks: BTreeSet<Hook> = wanted.iter().chain(spared).cloned().collect();
         if hooks != entry.hooks {
             let resource_version = self.write(cluster, &entry.resource_version, &hooks).await?;

@@ -94,7 +94,7 @@ pub struct Statuses {
 
 impl Statuses {
     /// The next update corrects every status, even if nothing has changed.
-    pub fn insist(&mut self) {
+    pub fn resync(&mut self) {
         self.said.clear();
     }
 
@@ -200,7 +200,7 @@ mod tests {
         assert!(is_due(&mut statuses, stored(1, "10", &Status::default()), &ours));
         assert!(!is_due(&mut statuses, stored(1, "11", &our_status), &ours));
         assert!(!is_due(&mut statuses, stored(1, "12", &their_status), &ours));
-        statuses.insist();
+        statuses.resync();
         assert!(is_due(&mut statuses, stored(1, "12", &their_status), &ours));
         assert!(!is_due(&mut statuses, stored(1, "13", &our_status), &ours));
         assert!(is_due(&mut statuses, stored(2, "14", &our_status), &ours));

@@ -130,7 +130,7 @@ impl Survey {
     }
 
     /// The groups in which it is not known how some kind is served.
-    pub fn obscure_groups(&self) -> BTreeSet<&str> {
+    pub fn undiscovered_groups(&self) -> BTreeSet<&str> {
         let kinds = self.kinds.known.iter().filter(|(_, answer)| answer.is_err()).map(|(kind, _)| kind);
         let grants = self.grants.known.iter().filter(|(_, answer)| answer.is_err());
         kinds.chain(grants.map(|(read, _)| &read.resource.kind)).map(|kind| &*kind.group).collect()
@@ -142,12 +142,12 @@ impl Survey {
     }
 
     /// The kinds of this group are looked at again next time.
-    pub fn doubt_group(&mut self, group: &str) {
+    pub fn invalidate_group(&mut self, group: &str) {
         self.kinds.settled.retain(|kind| kind.group != group);
     }
 
     /// Everything is looked at again next time.
-    pub fn doubt_all(&mut self) {
+    pub fn invalidate_all(&mut self) {
         self.kinds.settled.clear();
         self.grants.settled.clear();
     }

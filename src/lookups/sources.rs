@@ -7,8 +7,9 @@ use tokio::sync::{Semaphore, watch};
 use tokio::task::block_in_place;
 use tokio::time::Instant;
 
-use super::lookups::{Lookups, MAX_FETCHES};
-use super::{Args, Cluster};
+use super::Args;
+use super::fetch::{Lookups, MAX_FETCHES};
+use crate::cluster::Cluster;
 use crate::engine::{Answer, Engine, Facts, Inventory, NoSource, Query, Request, Step, Store, Verdict};
 
 /// Where facts come from: files, a cluster, both or neither.

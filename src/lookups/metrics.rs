@@ -7,8 +7,7 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Registry, Unit};
 
-use super::Error;
-use super::error::Cause;
+use crate::cluster::{Error, Failure};
 use crate::engine::{Hit, Kind};
 
 pub(super) struct Metrics {
@@ -34,11 +33,11 @@ impl Metrics {
     }
 
     pub(super) fn count(&self, kind: &Kind<'_>, result: &Result<Vec<Hit>, Error>) {
-        let outcome = match result.as_deref().map_err(|error| &error.cause) {
+        let outcome = match result.as_deref().map_err(|error| &error.failure) {
             Ok([]) => "absent",
             Ok(_) => "found",
-            Err(Cause::Forbidden) => "forbidden",
-            Err(Cause::Late) => "timeout",
+            Err(Failure::Forbidden) => "forbidden",
+            Err(Failure::Late) => "timeout",
             Err(_) => "error",
         };
         // The encoder writes label values as they are, and a policy may name any kind.

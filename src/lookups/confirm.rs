@@ -7,12 +7,12 @@ use std::sync::Arc;
 use futures_util::TryStreamExt;
 use futures_util::future::try_join_all;
 
-use super::error::Cause;
+use super::identity;
 use super::mirror::Mirror;
-use super::{Cluster, Detail, Error, Selection, identity, resource_version};
+use crate::cluster::{Cluster, Detail, Error, Failure, Selection, resource_version};
 use crate::engine::{Confirm, Hit, Index, IndexQuery, IndexTable, Inventory};
 
-/// Past this many objects in doubt, one list is cheaper than reading each.
+/// Past this many objects that may be stale, one list is cheaper than reading each.
 const MAX_REREADS: usize = 32;
 
 /// How many objects a review lists in place of an index that is not current.
@@ -61,7 +61,7 @@ impl Batch<'_> {
     pub(super) async fn confirmed(&self, cluster: &Cluster, mirror: &Mirror) -> Result<Option<Hits>, Error> {
         let mut reread = Reread::default();
         let Some(hits) = self.merged(mirror, &reread) else { return Ok(None) };
-        let mut in_doubt = BTreeSet::new();
+        let mut to_reread = BTreeSet::new();
         if self
             .queries
             .iter()
@@ -69,7 +69,7 @@ impl Batch<'_> {
             .any(|(query, hits)| query.confirm == Confirm::Miss && hits.is_empty())
         {
             let Some(unseen) = self.unseen(cluster, mirror).await? else { return Ok(None) };
-            in_doubt = unseen;
+            to_reread = unseen;
         }
         loop {
             let Some(hits) = self.merged(mirror, &reread) else { return Ok(None) };
@@ -78,14 +78,14 @@ impl Batch<'_> {
             let unconfirmed = duplicates
                 .filter_map(|(_, hits)| hits.first())
                 .filter(|hit| !reread.has(&hit.namespace, &hit.name));
-            in_doubt.extend(unconfirmed.map(|hit| (hit.namespace.clone(), hit.name.clone())));
-            if in_doubt.is_empty() {
+            to_reread.extend(unconfirmed.map(|hit| (hit.namespace.clone(), hit.name.clone())));
+            if to_reread.is_empty() {
                 return Ok(Some(hits));
             }
-            if reread.identities.len() + in_doubt.len() > MAX_REREADS {
+            if reread.identities.len() + to_reread.len() > MAX_REREADS {
                 return Ok(None);
             }
-            self.read_again(cluster, std::mem::take(&mut in_doubt), &mut reread).await?;
+            self.read_again(cluster, std::mem::take(&mut to_reread), &mut reread).await?;
         }
     }
 
@@ -102,7 +102,7 @@ impl Batch<'_> {
                 return Err(Error::new(
                     "list",
                     cluster.installed("list", &self.index.kind).await?,
-                    Cause::Other(why),
+                    Failure::Other(why),
                 ));
             }
             for object in &page.objects {

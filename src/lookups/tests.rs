@@ -9,9 +9,10 @@ use prometheus_client::registry::Registry;
 use tokio::sync::{Semaphore, watch};
 use tokio::time::Instant;
 
-use super::fake::Fake;
-use super::lookups::MAX_FETCHES;
-use super::{Args, Sources, lock};
+use super::fetch::MAX_FETCHES;
+use super::{Args, Sources};
+use crate::cluster::fake::Fake;
+use crate::cluster::lock;
 use crate::engine::{
     Engine, Fact, Facts, Hit, Index, Inventory, Kind, Report, Request, RuleRef, Scope, Settings, Unknown,
     Validator, builtin,

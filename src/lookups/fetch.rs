@@ -10,10 +10,9 @@ use tokio::time::{Instant, timeout_at};
 
 use super::args::Secrets;
 use super::confirm::{Batch, Hits, is_shadowed, snapshot};
-use super::error::Cause;
 use super::metrics::Metrics;
 use super::mirror::Mirror;
-use super::{Cluster, Detail, Error, lock};
+use crate::cluster::{Cluster, Detail, Error, Failure, lock};
 use crate::engine::{
     Answer, Confirm, Fact, Hit, Index, IndexQuery, IndexTable, Inventory, Kind, NamedQuery, Query, Scope,
     Unknown,
@@ -179,7 +178,7 @@ impl Lookups {
 
     async fn indexed(&self, cluster: &Cluster, batch: &Batch<'_>) -> Result<Hits, Error> {
         if self.is_single_run() {
-            let late = |_| Error::new("list", &batch.index.kind, Cause::Late);
+            let late = |_| Error::new("list", &batch.index.kind, Failure::Late);
             let table = timeout_at(cluster.deadline(), self.snapshot(batch)).await.map_err(late)??;
             return Ok(batch.hits_in(&table));
         }
@@ -200,7 +199,7 @@ impl Lookups {
             let kind = index.kind.clone();
             let task = tokio::spawn(async move { snapshot(&cluster, &index, namespace.as_deref()).await });
             let failed =
-                move |error: tokio::task::JoinError| Error::new("list", kind, Cause::unreadable(error));
+                move |error: tokio::task::JoinError| Error::new("list", kind, Failure::unreadable(error));
             async move { task.await.map_err(failed)?.map(Arc::new) }.boxed().shared()
         };
         lock(&self.snapshots)

@@ -5,7 +5,8 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard};
 use tokio::sync::watch;
 use tokio::task::AbortHandle;
 
-use super::{Cluster, Event, Selection, identity};
+use super::identity;
+use crate::cluster::{Cluster, Event, Selection};
 use crate::engine::{Index, IndexTable};
 
 /// What the watch has seen.
@@ -42,7 +43,7 @@ impl Mirror {
             match event {
                 Event::Reset => {
                     (contents.is_current, is_refilling) = (false, true);
-                    contents.table.doubt_all();
+                    contents.table.mark_all_stale();
                     listing.send_replace(true);
                 }
                 Event::Applied(object) => {
@@ -55,7 +56,7 @@ impl Mirror {
                 }
                 Event::Current(version) => {
                     if std::mem::take(&mut is_refilling) {
-                        contents.table.remove_doubted();
+                        contents.table.remove_stale();
                     }
                     (contents.is_current, contents.version) = (true, version.parse().ok());
                     listing.send_replace(false);
