@@ -3,6 +3,7 @@
 //! [`Cluster`] gets, lists and watches objects of any kind, as JSON.
 
 mod api;
+mod backoff;
 mod connection;
 mod discovery;
 mod error;
@@ -12,11 +13,12 @@ mod list;
 mod watch;
 
 pub use api::{Cluster, Detail};
+pub use backoff::Backoff;
 pub use connection::{ConnectError, Connection};
 pub use discovery::Resource;
 pub use error::{Error, Failure};
 pub use list::Selection;
-pub use watch::{Backoff, Event};
+pub use watch::Event;
 
 pub use crate::lookups::{Args, Sources};
 

@@ -12,6 +12,7 @@ use kube::api::{WatchEvent, WatchParams};
 use serde_json::value::RawValue;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
+use super::backoff::{Backoff, LONGEST_PAUSE};
 use super::error::Failure;
 use super::list::kept;
 use super::{Cluster, Detail, Error, Resource, Selection, resource_version};
@@ -23,9 +24,6 @@ const WATCH_SECONDS: u32 = 25;
 
 /// How long the API server may take to start a watch, and how late it may be in ending it.
 const GRACE: Duration = Duration::from_secs(5);
-
-const FIRST_PAUSE: Duration = Duration::from_millis(100);
-const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
 /// What a watch reports.
 #[derive(Debug)]
@@ -40,24 +38,6 @@ pub enum Event<'a> {
     Current(&'a str),
     /// Changes go unseen until the next [`Event::Current`].
     Failed(&'a Error),
-}
-
-/// Pauses between attempts, each twice as long as the last, up to a few seconds.
-pub struct Backoff(Duration);
-
-impl Default for Backoff {
-    fn default() -> Self {
-        Self(FIRST_PAUSE)
-    }
-}
-
-impl Backoff {
-    /// The next pause.
-    pub fn pause(&mut self) -> Duration {
-        let pause = self.0;
-        self.0 = LONGEST_PAUSE.min(pause * 2);
-        pause
-    }
 }
 
 impl Cluster {
