@@ -1,33 +1,26 @@
 //! The loop that reads the Secret and the registration, carries the plan out, and keeps readiness true.
 
-use std::fmt::Debug;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::{FutureExt, StreamExt};
+use futures_util::FutureExt;
 use k8s_openapi::ByteString;
 use k8s_openapi::api::admissionregistration::v1::ValidatingWebhookConfiguration;
 use k8s_openapi::api::core::v1::Secret;
 use k8s_openapi::jiff::Timestamp;
-use kube::api::{Patch, PatchParams};
-use kube::runtime::{WatchStreamExt, watcher};
-use kube::{Api, Resource};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
-use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
+use super::named::{self, Named};
 use super::plan::{Change, IssueError, Situation, Step, Timing};
 use super::stored::Stored;
-use super::trust::{self, Registration};
+use super::trust::{self, Registration, Trust};
 use crate::webhook::{CertificateError, Gate, ServingCertificate};
 
-/// Our name in `managedFields`. It owns `caBundle` and the Secret's keys, which the chart leaves out.
-const FIELD_MANAGER: &str = "fieldgate-certificates";
-const CALL_TIMEOUT: Duration = Duration::from_secs(10);
 /// How soon to look again after a failure, or while this replica is not trusted.
 const RETRY: Duration = Duration::from_secs(1);
 /// The rest between rounds, which bounds our writes if something else keeps undoing them.
@@ -37,93 +30,14 @@ const STEPS_PER_ROUND: usize = 6;
 
 #[derive(Debug, thiserror::Error)]
 enum Error {
-    #[error("missing permission to {verb} {object}")]
-    Forbidden { verb: &'static str, object: String },
-    #[error("{0} does not exist; upgrading the release or applying the manifests again restores it")]
-    Missing(String),
-    #[error("cannot {verb} {object}: {source}")]
-    Api { verb: &'static str, object: String, source: Box<kube::Error> },
-    #[error("cannot {verb} {object}: no answer in {CALL_TIMEOUT:?}")]
-    Timeout { verb: &'static str, object: String },
-    #[error("{0} was changed by another writer")]
-    Conflict(String),
+    #[error(transparent)]
+    Object(#[from] named::Error),
     #[error("{0} has no entries")]
     NoEntries(String),
     #[error(transparent)]
     Issue(#[from] IssueError),
     #[error("cannot serve the stored certificate: {0}")]
     Serve(#[from] CertificateError),
-}
-
-/// One object, which is all that RBAC lets us touch of its kind.
-#[derive(Clone)]
-pub struct Named<K> {
-    api: Api<K>,
-    name: String,
-    /// The resource and name, as RBAC spells them.
-    label: String,
-}
-
-impl<K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + Sync + 'static> Named<K> {
-    pub fn new(api: Api<K>, namespace: Option<&str>, name: &str) -> Self {
-        let place = namespace.map(|namespace| format!(" in namespace {namespace}")).unwrap_or_default();
-        Self { api, name: name.to_owned(), label: format!("{}/{name}{place}", K::plural(&())) }
-    }
-
-    async fn get(&self) -> Result<K, Error> {
-        self.call("get", self.api.get(&self.name)).await
-    }
-
-    /// Patches the object, unless it has changed since it was `seen`.
-    async fn patch(&self, seen: &K, field: &str, value: Value) -> Result<(), Error> {
-        let patch = json!({"metadata": {"resourceVersion": seen.meta().resource_version}, field: value});
-        let params = PatchParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..PatchParams::default() };
-        self.call("patch", self.api.patch(&self.name, &params, &Patch::Strategic(patch))).await.map(drop)
-    }
-
-    async fn call(
-        &self,
-        verb: &'static str,
-        call: impl Future<Output = kube::Result<K>>,
-    ) -> Result<K, Error> {
-        match timeout(CALL_TIMEOUT, call).await {
-            Ok(result) => result.map_err(|error| self.explain(verb, error)),
-            Err(_) => Err(Error::Timeout { verb, object: self.label.clone() }),
-        }
-    }
-
-    fn explain(&self, verb: &'static str, error: kube::Error) -> Error {
-        let object = self.label.clone();
-        match &error {
-            // A denial by admission control is a 403 too, and its own message is the one to show.
-            kube::Error::Api(status) if status.code == 403 && !status.message.contains("denied") => {
-                Error::Forbidden { verb, object }
-            }
-            kube::Error::Api(status) if status.code == 404 => Error::Missing(object),
-            kube::Error::Api(status) if status.code == 409 => Error::Conflict(object),
-            _ => Error::Api { verb, object, source: Box::new(error) },
-        }
-    }
-
-    /// Notifies of each change. The watch only makes us prompt: every decision rests on fresh reads.
-    async fn watch(self, changed: Arc<Notify>) {
-        let mut events = watcher::watch_object(self.api.clone(), &self.name).default_backoff().boxed();
-        while let Some(event) = events.next().await {
-            match event {
-                Ok(_) => changed.notify_one(),
-                Err(watcher::Error::InitialListFailed(error)) => {
-                    tracing::warn!("{}", self.explain("list", error))
-                }
-                Err(watcher::Error::WatchStartFailed(error)) => {
-                    tracing::warn!("{}", self.explain("watch", error))
-                }
-                Err(watcher::Error::WatchError(status)) if status.code == 403 => {
-                    tracing::warn!("{}", self.explain("watch", kube::Error::Api(status)));
-                }
-                Err(error) => tracing::debug!(%error, "the watch of {} starts again", self.label),
-            }
-        }
-    }
 }
 
 #[derive(Default)]
@@ -143,6 +57,46 @@ impl Metrics {
     }
 }
 
+/// How a round ended.
+#[derive(Default)]
+struct Outcome {
+    failure: Option<String>,
+    /// `None` until the registration has been read.
+    trust: Option<Result<Trust, String>>,
+}
+
+impl Outcome {
+    fn is_trusted(&self) -> bool {
+        matches!(self.trust, Some(Ok(_)))
+    }
+
+    fn why_unready(&self) -> String {
+        let distrust = self.trust.as_ref().and_then(|trust| trust.as_ref().err());
+        distrust.into_iter().chain(&self.failure).cloned().collect::<Vec<_>>().join("; ")
+    }
+
+    fn log_what_differs_from(&self, previous: &Self) {
+        if self.failure != previous.failure
+            && let Some(failure) = &self.failure
+        {
+            tracing::error!("{failure}");
+        }
+        if self.trust == previous.trust {
+            return;
+        }
+        match &self.trust {
+            Some(Err(distrust)) => tracing::warn!("not ready: {distrust}"),
+            Some(Ok(Trust::Assumed(why))) => {
+                tracing::warn!(
+                    why,
+                    "the certificate cannot be verified here, so the API server is left to judge it"
+                );
+            }
+            Some(Ok(Trust::Verified)) | None => {}
+        }
+    }
+}
+
 /// Keeps this replica trusted. With no Secret, it only tells whether it is.
 pub struct Keeper {
     pub registration: Named<ValidatingWebhookConfiguration>,
@@ -156,45 +110,42 @@ pub struct Keeper {
 impl Keeper {
     pub async fn run(self) {
         let changed = Arc::new(Notify::new());
-        tokio::spawn(self.registration.clone().watch(changed.clone()));
+        tokio::spawn(self.registration.watch(changed.clone()));
         if let Some(secret) = &self.secret {
-            tokio::spawn(secret.clone().watch(changed.clone()));
+            tokio::spawn(secret.watch(changed.clone()));
         }
         // The last registration read stays in force while it cannot be read: were every replica to turn unready
         // when the API server is slow, we would make an outage of our own.
         let mut registration = None;
-        let (mut last_failure, mut last_distrust) = (None, None);
+        let mut previous = Outcome::default();
         loop {
             changed.notified().now_or_never();
             let failure = self.round(&mut registration).await.err().map(|error| error.to_string());
-            let distrust = registration.as_ref().and_then(|known| self.distrust(known));
-            if let Some(failure) = failure.as_ref().filter(|_| failure != last_failure) {
-                tracing::error!("{failure}");
-            }
-            if let Some(distrust) = distrust.as_ref().filter(|_| distrust != last_distrust) {
-                tracing::warn!("not ready: {distrust}");
-            }
+            let trust = registration.as_ref().map(|known| self.trust(known));
+            let outcome = Outcome { failure, trust };
+            outcome.log_what_differs_from(&previous);
 
-            let is_trusted = registration.is_some() && distrust.is_none();
-            self.metrics.trusted.set(is_trusted.into());
-            self.metrics.failures.inc_by(failure.is_some().into());
-            if is_trusted {
+            self.metrics.trusted.set(outcome.is_trusted().into());
+            self.metrics.failures.inc_by(outcome.failure.is_some().into());
+            if outcome.is_trusted() {
                 self.gate.open();
             } else {
-                self.gate.close(&distrust.iter().chain(&failure).cloned().collect::<Vec<_>>().join("; "));
+                self.gate.close(&outcome.why_unready());
             }
 
-            let interval = self.timing.interval().unsigned_abs();
-            let interval = if is_trusted && failure.is_none() { interval } else { interval.min(RETRY) };
-            (last_failure, last_distrust) = (failure, distrust);
+            let mut interval = self.timing.interval().unsigned_abs();
+            if !outcome.is_trusted() || outcome.failure.is_some() {
+                interval = interval.min(RETRY);
+            }
+            previous = outcome;
             sleep(PAUSE).await;
             let _ = timeout(interval.saturating_sub(PAUSE), changed.notified()).await;
         }
     }
 
-    /// Why the API server would not trust this replica, if it would not.
-    fn distrust(&self, registration: &Registration) -> Option<String> {
-        registration.trusts(&self.certificate.chain(), Timestamp::now()).err().map(|why| why.to_string())
+    /// Whether the API server would trust this replica, or why it would not.
+    fn trust(&self, registration: &Registration) -> Result<Trust, String> {
+        registration.trusts(&self.certificate.chain(), Timestamp::now()).map_err(|why| why.to_string())
     }
 
     /// Takes steps until none is left.
@@ -202,7 +153,7 @@ impl Keeper {
         for _ in 0..STEPS_PER_ROUND {
             match self.step(last).await {
                 Ok(false) => break,
-                Ok(true) | Err(Error::Conflict(_)) => {}
+                Ok(true) | Err(Error::Object(named::Error::Conflict(_))) => {}
                 Err(error) => return Err(error),
             }
         }
@@ -214,7 +165,7 @@ impl Keeper {
         // The registration is read first. The Secret is then at least as new as the one behind its bundle, so we
         // never take another replica's new CA for a stray one.
         let configuration = self.registration.get().await?;
-        let no_entries = || Error::NoEntries(self.registration.label.clone());
+        let no_entries = || Error::NoEntries(self.registration.to_string());
         let registration = &*last.insert(Registration::of(&configuration).ok_or_else(no_entries)?);
         let Some(secret) = &self.secret else {
             return Ok(false);

@@ -5,6 +5,7 @@
 //! for, and loses harmlessly if another was quicker ([`keeper`]).
 
 mod keeper;
+mod named;
 mod plan;
 mod stored;
 #[cfg(test)]
@@ -12,12 +13,13 @@ mod tests;
 mod trust;
 
 use k8s_openapi::jiff::SignedDuration;
-use kube::Api;
 use prometheus_client::registry::Registry;
 
-use self::keeper::{Keeper, Metrics, Named};
+use self::keeper::{Keeper, Metrics};
+use self::named::Named;
 use self::plan::Timing;
 use super::Context;
+use crate::cluster::Cluster;
 
 const HEADING: &str = "Self-managed certificates";
 
@@ -112,12 +114,14 @@ pub fn start(args: Args, context: &Context, registry: &mut Registry) -> Result<(
     let (Some(client), Some(registration)) = (&context.client, &context.registration) else {
         return Err(StartError::NoRegistration(flag));
     };
+    // One of its own, so that no number of lookups can keep a renewal waiting for its turn.
+    let cluster = Cluster::new(client.clone());
     let keeper = Keeper {
         timing: args.timing()?,
-        registration: Named::new(Api::all(client.clone()), None, registration),
+        registration: Named::cluster_scoped(&cluster, registration),
         secret: args.certificate_secret.map(|SecretName { namespace, name }| {
             let namespace = namespace.as_deref().unwrap_or(client.default_namespace());
-            Named::new(Api::namespaced(client.clone(), namespace), Some(namespace), &name)
+            Named::namespaced(&cluster, namespace, &name)
         }),
         certificate: context.certificate.clone(),
         gate: context.readiness.gate("the registration has not been read yet"),

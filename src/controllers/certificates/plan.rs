@@ -147,6 +147,6 @@ impl Situation<'_> {
 
     fn fits(&self, leaf: &Pair, ca: &Pair) -> Result<(), Distrust> {
         let hosts = self.registration.hosts();
-        hosts.iter().try_for_each(|host| trust::verify(leaf.chain(), ca.chain(), host, self.now))
+        hosts.iter().try_for_each(|host| trust::verify(leaf.chain(), ca.chain(), host, self.now).map(drop))
     }
 }

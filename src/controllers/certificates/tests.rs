@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::plan::{Change, MAX_BUNDLE, Situation, Step, Timing};
 use super::stored::{Pair, Stored};
-use super::trust::{self, Der, Distrust, Entry, Registration};
+use super::trust::{self, Der, Distrust, Entry, Registration, Trust};
 use super::{Args, StartError};
 
 const HOST: &str = "fieldgate.fieldgate-system.svc";
@@ -310,6 +310,31 @@ fn trust_is_judged_as_go_judges_it() {
     let self_signed = [params.self_signed(&rcgen::KeyPair::generate().unwrap()).unwrap().der().clone()];
     assert!(trust::verify(&self_signed, &self_signed, HOST, now).is_ok());
     assert!(trust::verify(&self_signed, ca.chain(), HOST, now).is_err());
+}
+
+#[test]
+fn a_chain_that_only_go_can_verify_is_not_distrusted() {
+    // Each file holds a server's certificate and then its CA. `tests/certificates/make` wrote them.
+    let read = |name: &str| {
+        let path = format!("{}/tests/certificates/{name}.pem", env!("CARGO_MANIFEST_DIR"));
+        trust::certificates(&std::fs::read(path).unwrap())
+    };
+    let now = Cluster::empty(DEFAULT).now + days(3650);
+    let stranger = Pair::authority(now, days(1)).unwrap();
+    for name in ["p256-sha512", "p384-sha512", "p521-sha512", "rsa1024-sha256", "server-is-a-ca"] {
+        let certificates = read(name);
+        let (leaf, ca) = certificates.split_at(1);
+        let trust = trust::verify(leaf, ca, HOST, now);
+        assert!(matches!(trust, Ok(Trust::Assumed(_))), "{name}: {trust:?}");
+        assert!(
+            matches!(trust::verify(leaf, stranger.chain(), HOST, now), Err(Distrust::Chain(_))),
+            "{name}"
+        );
+        assert!(matches!(trust::verify(leaf, ca, "other.svc", now), Err(Distrust::OtherName(_))), "{name}");
+    }
+    let verify = |name: &str| trust::verify(&read(name)[..1], &read(name)[1..], HOST, now);
+    assert_eq!(verify("rsa2048-sha512").unwrap(), Trust::Verified);
+    assert!(matches!(verify("rsa2048-sha1"), Err(Distrust::Chain(_))));
 }
 
 #[test]

@@ -6,11 +6,13 @@ use axum::http::Uri;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use k8s_openapi::api::admissionregistration::v1::{ValidatingWebhook, ValidatingWebhookConfiguration};
 use k8s_openapi::jiff::Timestamp;
-use rustls::RootCertStore;
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
+use rustls::{CertificateError, RootCertStore};
+use x509_parser::oid_registry::{OID_PKCS1_MD5WITHRSAENC, OID_PKCS1_SHA1WITHRSA};
+use x509_parser::public_key::PublicKey;
 
 use crate::webhook::crypto_provider;
 
@@ -57,17 +59,29 @@ pub enum Distrust {
     Chain(#[from] rustls::Error),
 }
 
+/// Why a handshake with the API server is expected to succeed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Trust {
+    Verified,
+    /// Go verifies more than rustls does: ECDSA with SHA-512, P-521, short RSA keys, a CA's certificate as a
+    /// server's. To stay unready over such a chain would be an outage of our own making.
+    Assumed(String),
+}
+
 /// Checks a chain as a client that calls `host` and trusts `bundle` does.
-pub fn verify(chain: &[Der], bundle: &[Der], host: &str, now: Timestamp) -> Result<(), Distrust> {
+pub fn verify(chain: &[Der], bundle: &[Der], host: &str, now: Timestamp) -> Result<Trust, Distrust> {
     let (leaf, intermediates) = chain.split_first().ok_or(Distrust::NoCertificate)?;
     valid_until(leaf, now).ok_or(Distrust::OutOfDate)?;
-    let parsed = ParsedCertificate::try_from(leaf)?;
+    let parsed = match ParsedCertificate::try_from(leaf) {
+        Ok(parsed) => parsed,
+        Err(error) => return Ok(Trust::Assumed(error.to_string())),
+    };
     if !ServerName::try_from(host).is_ok_and(|name| verify_server_name(&parsed, &name).is_ok()) {
         return Err(Distrust::OtherName(host.to_owned()));
     }
     // Go, unlike rustls, accepts a self-signed certificate that is in the bundle, and refuses an expired root.
     if bundle.contains(leaf) {
-        return Ok(());
+        return Ok(Trust::Verified);
     }
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(bundle.iter().filter(|ca| valid_until(ca, now).is_some()).cloned());
@@ -76,7 +90,45 @@ pub fn verify(chain: &[Der], bundle: &[Der], host: &str, now: Timestamp) -> Resu
     }
     let now = UnixTime::since_unix_epoch(Duration::from_secs(now.as_second().unsigned_abs()));
     let algorithms = crypto_provider().signature_verification_algorithms.all;
-    Ok(verify_server_cert_signed_by_trust_anchor(&parsed, &roots, intermediates, now, algorithms)?)
+    match verify_server_cert_signed_by_trust_anchor(&parsed, &roots, intermediates, now, algorithms) {
+        Ok(()) => Ok(Trust::Verified),
+        Err(error) if go_refuses_too(&error, chain, bundle) => Err(error.into()),
+        Err(error) => Ok(Trust::Assumed(error.to_string())),
+    }
+}
+
+/// Whether the API server is sure to refuse a chain over which rustls gave this error.
+fn go_refuses_too(error: &rustls::Error, chain: &[Der], bundle: &[Der]) -> bool {
+    let rustls::Error::InvalidCertificate(error) = error else { return false };
+    match error {
+        CertificateError::UnknownIssuer
+        | CertificateError::ExpiredContext { .. }
+        | CertificateError::NotValidYetContext { .. }
+        | CertificateError::InvalidPurposeContext { .. } => true,
+        CertificateError::BadSignature => !chain.iter().skip(1).chain(bundle).any(has_short_rsa_key),
+        _ => chain.first().is_some_and(is_signed_with_a_broken_hash) || !names_an_authority(chain, bundle),
+    }
+}
+
+/// ring takes each signature by such a key for a bad one.
+fn has_short_rsa_key(certificate: &Der) -> bool {
+    const MIN_MODULUS_BYTES: usize = 2048 / 8;
+    let Ok((_, parsed)) = x509_parser::parse_x509_certificate(certificate) else { return false };
+    matches!(parsed.public_key().parsed(), Ok(PublicKey::RSA(key)) if key.modulus.len() < MIN_MODULUS_BYTES)
+}
+
+fn is_signed_with_a_broken_hash(certificate: &Der) -> bool {
+    x509_parser::parse_x509_certificate(certificate).is_ok_and(|(_, parsed)| {
+        [OID_PKCS1_SHA1WITHRSA, OID_PKCS1_MD5WITHRSAENC].contains(&parsed.signature_algorithm.algorithm)
+    })
+}
+
+/// Whether a CA of the bundle has the name of an issuer in the chain. That much takes no cryptography.
+fn names_an_authority(chain: &[Der], bundle: &[Der]) -> bool {
+    let parse = |certificate| x509_parser::parse_x509_certificate(certificate).ok().map(|(_, parsed)| parsed);
+    let authorities: Vec<_> = bundle.iter().filter_map(|ca| parse(ca)).collect();
+    let mut issued = chain.iter().filter_map(|certificate| parse(certificate));
+    issued.any(|issued| authorities.iter().any(|ca| ca.subject().as_raw() == issued.issuer().as_raw()))
 }
 
 /// One entry of the registration.
@@ -128,9 +180,14 @@ impl Registration {
     }
 
     /// Checks that a call through each entry would accept this chain.
-    pub fn trusts(&self, chain: &[Der], now: Timestamp) -> Result<(), Distrust> {
-        self.entries
-            .iter()
-            .try_for_each(|entry| verify(chain, &certificates(&entry.bundle), &entry.host, now))
+    pub fn trusts(&self, chain: &[Der], now: Timestamp) -> Result<Trust, Distrust> {
+        let mut weakest = Trust::Verified;
+        for entry in &self.entries {
+            let trust = verify(chain, &certificates(&entry.bundle), &entry.host, now)?;
+            if trust != Trust::Verified {
+                weakest = trust;
+            }
+        }
+        Ok(weakest)
     }
 }
