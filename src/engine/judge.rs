@@ -37,6 +37,13 @@ pub struct Settings {
     pub on_lookup_error: OnLookupError,
 }
 
+impl Settings {
+    /// Whether some rule of this validator leads to a denial, after the overrides.
+    pub fn can_deny(&self, validator: &dyn Validator) -> bool {
+        validator.rules().iter().any(|rule| self.actions.of(rule) == Action::Deny)
+    }
+}
+
 /// The outcome of one round.
 #[derive(Debug)]
 pub enum Step {
@@ -80,6 +87,11 @@ impl Engine {
             scale_routes.extend(validator.scale_routes().into_iter().filter(|_| is_on));
         }
         Self { validators, routes_by_name, scale_routes, settings }
+    }
+
+    /// The choices that it was made with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
     }
 
     /// Every kind that has rules, in order.

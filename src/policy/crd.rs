@@ -53,6 +53,11 @@ pub(super) fn spec() -> Value {
     let properties = json!({
         "match": matching(),
         "action": action,
+        "failurePolicy": choice(
+            "Whether a write that the policy could deny fails, or is admitted unchecked, while the webhook cannot \
+                be called. The default is Fail, unless the registration says Ignore for all policies.",
+            &["Fail", "Ignore"],
+        ),
         "rules": list("The rules. All of them run, and each reports for itself.", rule(MAX_RULE_NESTING)),
     });
     structure("Which writes are judged, and by which rules.", &["match", "rules"], properties)

@@ -20,17 +20,23 @@ pub struct Match {
 }
 
 /// A label selector. An empty one selects everything.
+#[derive(Clone, Debug, Default)]
 pub struct Selector(pub Vec<Requirement>);
 
+/// One condition on one label.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Requirement {
+    /// The label's key.
     pub key: String,
     /// The values that count as having the label. If there are none, any does.
     pub values: Vec<String>,
+    /// Whether the label must be there, or must not.
     pub must_have: bool,
 }
 
 impl Selector {
-    fn selects<'a>(&self, label: impl Fn(&str) -> Option<&'a str>) -> bool {
+    /// Whether it selects what has these labels.
+    pub fn selects<'a>(&self, label: impl Fn(&str) -> Option<&'a str>) -> bool {
         self.0.iter().all(|Requirement { key, values, must_have }| {
             let counts = |value: &str| values.is_empty() || values.iter().any(|wanted| wanted == value);
             label(key).is_some_and(counts) == *must_have

@@ -8,6 +8,7 @@ mod load;
 mod matching;
 mod own_validator;
 mod path;
+mod reach;
 mod reads;
 mod rule;
 mod run;
@@ -23,7 +24,9 @@ use std::sync::Arc;
 
 pub use crd::crd;
 pub use load::misfits;
+pub use matching::{Requirement, Selector};
 pub use own_validator::validator;
+pub use reach::{FailurePolicy, why_unsent};
 pub use schema::Schemas;
 
 use self::matching::{Match, NAMESPACE};
@@ -71,13 +74,14 @@ struct Compiled {
     rules: Vec<Rule>,
     reads: Vec<FieldRead>,
     has_cel: bool,
+    failure_policy: Option<FailurePolicy>,
 }
 
 impl Compiled {
     fn new(name: String, matching: Match, rules: Vec<Rule>, reads: Vec<FieldRead>) -> Self {
         let has_cel = matching.condition.is_some()
             || rule::flatten(&rules).iter().any(|rule| rule.expressions().next().is_some());
-        Self { name, matching, rules, reads, has_cel }
+        Self { name, matching, rules, reads, has_cel, failure_policy: None }
     }
 }
 
@@ -98,6 +102,21 @@ impl Policy {
     /// The operations that it judges.
     pub fn operations(&self) -> &[Operation] {
         &self.compiled.matching.operations
+    }
+
+    /// Its `spec.failurePolicy`, if it states one.
+    pub fn failure_policy(&self) -> Option<FailurePolicy> {
+        self.compiled.failure_policy
+    }
+
+    /// What the Namespace of a judged object satisfies.
+    pub fn namespace_selector(&self) -> Selector {
+        self.compiled.matching.namespaces.clone()
+    }
+
+    /// What the labels of a judged object of this kind satisfy, before or after the write.
+    pub fn object_selector(&self, kind: &Kind<'_>) -> Selector {
+        self.compiled.matching.object_selector(kind)
     }
 
     /// The subresources through which an UPDATE of a Pod would get around it.
@@ -139,7 +158,7 @@ impl Policy {
 
     /// What looks like a mistake in it, such as a field that its kind does not have.
     pub fn warnings(&self, schemas: &Schemas) -> Vec<Violation> {
-        reads::warnings(&self.compiled, schemas)
+        [self.compiled.matching.unsent_kinds(), reads::warnings(&self.compiled, schemas)].concat()
     }
 
     /// The ids of the rules that check something, and do more than lead to nested rules.

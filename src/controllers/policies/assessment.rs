@@ -1,12 +1,12 @@
 //! What a policy needs of the cluster, and what of that is lacking.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::registration::Hook;
+use super::registration::{Demand, Labelled, Registration, Scope, Target, Versions};
 use super::survey::{CRD, Definition, Installed, Read, Survey};
 use crate::cluster::Resource;
-use crate::engine::{Kind, Operation, Validator};
-use crate::policy::Policy;
+use crate::engine::{Kind, Operation, Settings, Validator};
+use crate::policy::{self, FailurePolicy, Policy};
 
 const NAMESPACE: Kind<'static> = Kind::new("", "v1", "Namespace");
 
@@ -14,6 +14,7 @@ const NAMESPACE: Kind<'static> = Kind::new("", "v1", "Namespace");
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Problem {
     Invalid,
+    NeverCalled,
     NotRegistered,
     KindNotInstalled,
     PermissionMissing,
@@ -60,6 +61,7 @@ pub struct Assessor<'a> {
     pub survey: &'a Survey,
     /// Where Secrets are looked up, or `None` for everywhere.
     pub secret_namespaces: Option<&'a [String]>,
+    pub settings: &'a Settings,
 }
 
 impl Assessor<'_> {
@@ -79,26 +81,68 @@ impl Assessor<'_> {
     }
 
     /// The writes that a policy has to be sent.
-    pub fn hooks(&self, policy: &Policy) -> Vec<Hook> {
-        let mut hooks = Vec::new();
+    pub fn demands(&self, policy: &Policy) -> Vec<Demand> {
+        let mut versions = BTreeMap::<(Target, Scope), Versions>::new();
+        let mut add = |resource: &Resource, subresource: Option<&str>, operation: Operation| {
+            let Some(mut scope) = scope(policy, resource) else { return };
+            if subresource == Some("scale") {
+                // A Scale has none of its parent's labels.
+                scope = scope.of_any_object();
+            }
+            let target = Target::new(resource, subresource, operation);
+            versions.entry((target, scope)).or_default().insert(resource.kind.version.to_string());
+        };
         for Installed { resource, .. } in self.judged(policy) {
-            hooks.extend(policy.operations().iter().map(|operation| Hook::new(resource, None, *operation)));
+            policy.operations().iter().for_each(|operation| add(resource, None, *operation));
             if resource.kind.group.is_empty() && resource.plural == "pods" {
-                hooks.extend(policy.pod_subresources().iter().map(|name| update_of(resource, name)));
+                policy
+                    .pod_subresources()
+                    .iter()
+                    .for_each(|name| add(resource, Some(name), Operation::Update));
             }
         }
-        // A Scale whose parent cannot be read is always denied, which would stop every autoscaler.
-        let readable = self
-            .scale_reads(policy)
-            .into_iter()
-            .filter(|read| self.survey.grants.get(read) == Some(&Ok(true)));
-        hooks.extend(readable.map(|read| update_of(&read.resource, "scale")));
-        hooks
+        for read in self.scale_reads(policy) {
+            // A Scale whose parent cannot be read is always denied, which would stop every autoscaler.
+            if self.survey.grants.get(&read) == Some(&Ok(true)) {
+                add(&read.resource, Some("scale"), Operation::Update);
+            }
+        }
+        let failure_policy = self.failure_policy(policy);
+        let demand = |((target, scope), versions)| Demand { target, versions, failure_policy, scope };
+        versions.into_iter().map(demand).collect()
     }
 
-    /// `all_hooks` are those of every policy.
-    pub fn assess(&self, policy: &Policy, all_hooks: &BTreeSet<Hook>) -> Assessment {
-        let mut problems = BTreeSet::new();
+    /// A policy that cannot deny has no write to hold up in an outage.
+    fn failure_policy(&self, policy: &Policy) -> FailurePolicy {
+        if self.settings.can_deny(policy) {
+            policy.failure_policy().unwrap_or(FailurePolicy::Fail)
+        } else {
+            FailurePolicy::Ignore
+        }
+    }
+
+    /// Where an outage would not go as the policy says.
+    pub fn outage_warnings(&self, policy: &Policy, registration: &Registration) -> BTreeSet<String> {
+        let mut warnings = BTreeSet::new();
+        if policy.failure_policy() == Some(FailurePolicy::Fail) && registration.ignores_failures() {
+            warnings.insert("spec.failurePolicy has no effect while the registration's is Ignore".to_owned());
+        }
+        for Demand { target, .. } in self.demands(policy) {
+            if registration.is_widened(&target) {
+                warnings.insert(format!(
+                    "the policies on {} have too many different selectors to register, so an outage also affects \
+                        the writes that they do not select",
+                    target.resource
+                ));
+            }
+        }
+        warnings
+    }
+
+    pub fn assess(&self, policy: &Policy) -> Assessment {
+        let unsent: Vec<String> = policy.kinds().iter().filter_map(policy::why_unsent).collect();
+        let mut problems: BTreeSet<_> =
+            unsent.iter().map(|why| (Problem::NeverCalled, why.clone())).collect();
         for kind in kinds(policy) {
             problems.extend(match self.survey.kinds.get(&kind) {
                 Some(Ok(None)) => Some((Problem::KindNotInstalled, format!("{kind} is not installed"))),
@@ -120,11 +164,12 @@ impl Assessor<'_> {
         }
         problems.extend(self.disabled_lookups(policy).map(|why| (Problem::LookupDisabled, why.to_owned())));
 
-        let warnings = policy.warnings(&self.survey.schemas).iter().map(ToString::to_string).collect();
+        let mut warnings = policy.warnings(&self.survey.schemas);
+        warnings.retain(|warning| !unsent.contains(&warning.detail));
+        let warnings = warnings.iter().map(ToString::to_string).collect();
         let mut assessment = Assessment { problems, warnings };
         for installed in self.judged(policy) {
             self.note_unknown_scale(policy, installed, &mut assessment);
-            assessment.warnings.extend(other_versions(policy, &installed.resource, all_hooks));
         }
         assessment
     }
@@ -178,21 +223,14 @@ impl Assessor<'_> {
     }
 }
 
-fn update_of(resource: &Resource, subresource: &str) -> Hook {
-    Hook::new(resource, Some(subresource), Operation::Update)
-}
-
-/// The API server converts a write to a registered version only if its own version is not registered too.
-fn other_versions(policy: &Policy, resource: &Resource, all_hooks: &BTreeSet<Hook>) -> BTreeSet<String> {
-    let (Kind { group, name, .. }, own) = (&resource.kind, policy.kinds());
-    (Hook::of_any_version(all_hooks, resource))
-        .filter(|hook| policy.operations().iter().any(|operation| operation.as_str() == hook.operation))
-        .map(|hook| Kind::new(group, &hook.version, name))
-        .filter(|other| !own.contains(other))
-        .map(|other| {
-            format!(
-                "another policy names {other}, so this one is not sent writes of that version; name it too"
-            )
-        })
-        .collect()
+/// The writes of a resource that a policy's selectors match, or `None` if they contradict each other.
+fn scope(policy: &Policy, resource: &Resource) -> Option<Scope> {
+    let of_objects = policy.object_selector(&resource.kind).0.into_iter();
+    let mut requirements: Vec<_> = of_objects.map(|requirement| (Labelled::Object, requirement)).collect();
+    // The API server holds a Namespace to a namespaceSelector by its own labels. A policy does not.
+    if resource.is_namespaced {
+        let of_namespaces = policy.namespace_selector().0.into_iter();
+        requirements.extend(of_namespaces.map(|requirement| (Labelled::Namespace, requirement)));
+    }
+    Scope::of(requirements)
 }

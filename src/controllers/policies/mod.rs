@@ -4,6 +4,7 @@
 //! takes the API server: it finds out how the policy's kinds are served, registers them, and reports back.
 
 mod assessment;
+mod field_manager;
 mod files;
 mod in_force;
 mod reconcile;
@@ -22,9 +23,6 @@ use self::in_force::InForce;
 use super::Context;
 use crate::manifest::Problems;
 use crate::policy::Schemas;
-
-/// Who the API server records as the writer of our fields.
-const FIELD_MANAGER: &str = "fieldgate";
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
@@ -64,8 +62,4 @@ pub fn start(args: Args, files: &[PathBuf], context: &Context, registry: &mut Re
         reconcile::start(cluster, context, in_force, loaded, may_have_policies);
     }
     Ok(())
-}
-
-fn patch_params() -> kube::api::PatchParams {
-    kube::api::PatchParams { field_manager: Some(FIELD_MANAGER.to_owned()), ..Default::default() }
 }

@@ -9,11 +9,12 @@ use tokio::time::{Instant, sleep_until, timeout};
 
 use super::assessment::{self, Assessment, Assessor, Problem};
 use super::in_force::{InForce, Policies};
-use super::registration::{self, Hook, Registration};
+use super::registration::{self, Demand, Registration};
 use super::status::Statuses;
 use super::survey::{CRD, Survey};
 use crate::cluster::{Backoff, Cluster, Detail, Event, Selection};
 use crate::controllers::Context;
+use crate::engine::Settings;
 use crate::lookups::Sources;
 use crate::policy::Policy;
 
@@ -47,6 +48,7 @@ pub fn start(
     let mut reconciler = Reconciler {
         cluster: cluster.clone(),
         sources: context.sources.clone(),
+        settings: context.engine.current().settings().clone(),
         policies: in_force.subscribe(),
         in_force,
         changed_groups,
@@ -89,6 +91,7 @@ async fn follow_crds(cluster: Cluster, changes: watch::Sender<ChangedGroups>) {
 struct Reconciler {
     cluster: Cluster,
     sources: Arc<Sources>,
+    settings: Settings,
     in_force: Arc<InForce>,
     policies: watch::Receiver<Policies>,
     changed_groups: watch::Receiver<ChangedGroups>,
@@ -147,16 +150,16 @@ impl Reconciler {
         is_lagging
     }
 
-    /// Returns whether nothing is lacking that a retry could bring.
+    /// Returns whether all is settled, so that there is nothing to retry.
     async fn pass(&mut self) -> bool {
         let policies = self.policies.borrow_and_update().clone();
         self.look(&policies).await;
         let step = || self.cluster.until(Instant::now() + STEP_TIMEOUT);
-        let assessor = Assessor { survey: &self.survey, secret_namespaces: self.sources.secret_namespaces() };
-        let hooks: BTreeSet<Hook> = policies.in_force().flat_map(|policy| assessor.hooks(policy)).collect();
+        let demands: BTreeSet<Demand> =
+            policies.in_force().flat_map(|policy| self.assessor().demands(policy)).collect();
         let registered = match &mut self.registration {
             Some(registration) => {
-                registration.update(&step(), &hooks, &self.survey.undiscovered_groups()).await
+                registration.update(&step(), &demands, &self.survey.undiscovered_groups()).await
             }
             None => Ok(()),
         };
@@ -164,12 +167,7 @@ impl Reconciler {
             return false;
         }
 
-        let assess = |policy: &Policy| {
-            let mut assessment = assessor.assess(policy, &hooks);
-            let lapse = registered.as_ref().err().filter(|_| !self.is_registered(&assessor.hooks(policy)));
-            assessment.problems.extend(lapse.map(|error| (Problem::NotRegistered, error.to_string())));
-            assessment
-        };
+        let assess = |policy: &Policy| self.assess(policy, &registered);
         let files: Vec<_> = policies.files.iter().map(|policy| (policy.name(), assess(policy))).collect();
         let stored: Vec<_> = (policies.stored.values())
             .map(|stored| match &stored.policy {
@@ -197,13 +195,31 @@ impl Reconciler {
         let step = || self.cluster.until(Instant::now() + STEP_TIMEOUT);
         self.survey.look_at_kinds(&step(), policies.in_force().flat_map(assessment::kinds).collect()).await;
         self.in_force.set_routes(&self.survey.routes);
-        let assessor = Assessor { survey: &self.survey, secret_namespaces: self.sources.secret_namespaces() };
-        let reads = policies.in_force().flat_map(|policy| assessor.reads(policy)).collect();
+        let reads = policies.in_force().flat_map(|policy| self.assessor().reads(policy)).collect();
         self.survey.look_at_grants(&step(), reads).await;
     }
 
-    fn is_registered(&self, hooks: &[Hook]) -> bool {
-        self.registration.as_ref().is_some_and(|registration| registration.has(hooks))
+    fn assessor(&self) -> Assessor<'_> {
+        Assessor {
+            survey: &self.survey,
+            secret_namespaces: self.sources.secret_namespaces(),
+            settings: &self.settings,
+        }
+    }
+
+    /// `registered` is how the last update of the registration ended.
+    fn assess(&self, policy: &Policy, registered: &Result<(), registration::Error>) -> Assessment {
+        let assessor = self.assessor();
+        let mut assessment = assessor.assess(policy);
+        if let Some(registration) = &self.registration {
+            if let Err(error) = registered
+                && !registration.meets(&assessor.demands(policy))
+            {
+                assessment.problems.insert((Problem::NotRegistered, error.to_string()));
+            }
+            assessment.warnings.extend(assessor.outage_warnings(policy, registration));
+        }
+        assessment
     }
 
     /// Logs what is new. A policy from a file has no status, so this is all that says what it lacks.

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::assessment::Assessment;
-use super::patch_params;
+use super::field_manager::patch_params;
 use super::stored::Stored;
 use crate::cluster::{Cluster, Error};
 use crate::field::text::Printable;

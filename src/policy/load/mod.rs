@@ -15,7 +15,7 @@ pub use shape::misfits;
 
 use super::path::{self, Step};
 use super::reads::FieldRead;
-use super::{Compiled, KIND, crd};
+use super::{Compiled, FailurePolicy, KIND, crd};
 use crate::engine::builtin::POLICY_VALID;
 use crate::engine::reader::Place;
 use crate::engine::{Kind, Report};
@@ -106,7 +106,11 @@ pub fn compile(object: Value<'_>, report: &mut Report) -> Option<Compiled> {
     let matching = loader.matching(&spec.field("match"));
     let rules = loader.top_rules(&spec);
     let Loader { report, name, reads, .. } = loader;
-    report.findings().is_empty().then(|| Compiled::new(name, matching, rules, reads))
+    let failure_policy = text(&spec.field("failurePolicy")).and_then(FailurePolicy::parse);
+    report
+        .findings()
+        .is_empty()
+        .then(|| Compiled { failure_policy, ..Compiled::new(name, matching, rules, reads) })
 }
 
 impl Loader<'_> {

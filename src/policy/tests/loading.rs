@@ -254,3 +254,39 @@ fn what_a_policy_looks_up_is_known() {
     assert_eq!(looking.indexes(), policy("rules: [{field: 'a[*].b', unique: Namespace}]").indexes());
     assert_ne!(looking.indexes(), policy("rules: [{field: 'a[*].c', unique: Cluster}]").indexes());
 }
+
+#[test]
+fn the_failure_policy_is_fail_or_ignore() {
+    let rules = "rules: [{field: spec, required: true}]";
+    assert_eq!(policy(rules).failure_policy(), None);
+    for stated in [FailurePolicy::Fail, FailurePolicy::Ignore] {
+        let spec = format!("{{failurePolicy: {}, {rules}}}", stated.as_str());
+        assert_eq!(policy(&spec).failure_policy(), Some(stated));
+    }
+    assert_faults(yaml(&format!("{{failurePolicy: ignore, {rules}}}")), &["spec.failurePolicy NotSupported"]);
+}
+
+#[test]
+fn a_policy_on_a_kind_that_is_never_sent_loads_with_a_warning() {
+    let warnings = |api_version: &str, kind: &str| {
+        let kinds = format!("[{{apiVersion: {api_version}, kind: {kind}}}]");
+        let spec =
+            format!("{{match: {{kinds: {kinds}}}, rules: [{{field: metadata.name, required: true}}]}}");
+        policy(&spec).warnings(&Schemas::default()).iter().map(ToString::to_string).collect::<Vec<_>>()
+    };
+    let admission = "admissionregistration.k8s.io/v1";
+    for (api_version, kind, reason) in [
+        (admission, "ValidatingWebhookConfiguration", "to any webhook"),
+        (admission, "MutatingWebhookConfiguration", "to any webhook"),
+        (admission, "ValidatingAdmissionPolicy", "to any webhook"),
+        (admission, "ValidatingAdmissionPolicyBinding", "to any webhook"),
+        ("admissionregistration.k8s.io/v1beta1", "MutatingAdmissionPolicy", "to any webhook"),
+        ("admissionregistration.k8s.io/v1beta1", "MutatingAdmissionPolicyBinding", "to any webhook"),
+        ("v1", "Binding", "pods/binding"),
+        ("policy/v1", "Eviction", "pods/eviction"),
+    ] {
+        let found = warnings(api_version, kind);
+        assert!(found.len() == 1 && found[0].contains(reason), "{kind}: {found:?}");
+    }
+    assert_eq!(warnings("example.com/v1", "Binding"), [""; 0]);
+}
