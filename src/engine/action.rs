@@ -1,35 +1,10 @@
-//! What a violation leads to, and the user's overrides of that.
+//! The user's overrides of what a violation leads to.
 
 use std::str::FromStr;
 
 use wildmatch::WildMatch;
 
-use super::{Class, RuleRef};
-
-/// What a violation leads to, from the mildest up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Action {
-    /// Nothing.
-    Off,
-    /// A log line, a metric and an audit annotation.
-    Audit,
-    /// A warning to the writer.
-    Warn,
-    /// A denial.
-    Deny,
-}
-
-impl Action {
-    /// The name on the command line and in metrics.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Off => "off",
-            Self::Audit => "audit",
-            Self::Warn => "warn",
-            Self::Deny => "deny",
-        }
-    }
-}
+use super::{Action, Class, RuleRef};
 
 /// One `GLOB=ACTION`.
 #[derive(Clone, Debug)]

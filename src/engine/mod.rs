@@ -18,7 +18,7 @@ mod tests;
 mod validator;
 mod verdict;
 
-pub use action::{Action, ActionOverride, Actions};
+pub use action::{ActionOverride, Actions};
 pub use facts::{
     Answer, Confirm, Fact, Facts, Hit, IndexQuery, NamedQuery, NoSource, Query, Scope, Store, Unknown,
 };
@@ -30,7 +30,7 @@ pub use kind::Kind;
 pub use report::Report;
 pub use request::{Operation, Request, Subresource, User};
 pub(crate) use rule::rules;
-pub use rule::{Class, Rule, RuleRef, builtin};
+pub use rule::{Action, Class, Rule, RuleRef, builtin};
 pub use scale::ScaleRoute;
 pub use validator::{Ratchet, Validator};
 pub use verdict::Verdict;

@@ -2,7 +2,30 @@
 
 use std::borrow::Cow;
 
-use super::Action;
+/// What a violation leads to, from the mildest up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Action {
+    /// Nothing.
+    Off,
+    /// A log line, a metric and an audit annotation.
+    Audit,
+    /// A warning to the writer.
+    Warn,
+    /// A denial.
+    Deny,
+}
+
+impl Action {
+    /// The name on the command line and in metrics.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Off => "off",
+            Self::Audit => "audit",
+            Self::Warn => "warn",
+            Self::Deny => "deny",
+        }
+    }
+}
 
 /// How the engine treats a rule's violations.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::field::Reading;
-use super::{Field, Member, Model, Place, Reader};
+use super::{Entries, Field, Member, Model, Place, Reader};
 use crate::field::{Quantity, QuantityLiteral};
 use crate::json::{Document, Type, Value};
 
@@ -15,6 +15,16 @@ pub trait Decode<'a>: Copy + 'a {
     /// Reads a `null` as `{}`, if this type is an object.
     fn empty(_: &Place<'a>, _: &mut Reader<'a, '_>) -> Option<Self> {
         None
+    }
+}
+
+impl<'a, T: Decode<'a>> Member<'a> for Field<'a, T> {
+    fn read(place: Place<'a>, reader: &mut Reader<'a, '_>) -> Self {
+        let reading = match place.value() {
+            Some(value) => T::decode(value, &place, reader).map_or(Reading::Unreadable, Reading::Present),
+            None => Reading::Unwritten,
+        };
+        Self { place, reading }
     }
 }
 
@@ -96,10 +106,6 @@ impl<'a, T: Decode<'a>> Decode<'a> for &'a [Field<'a, T>] {
         Some(items)
     }
 }
-
-/// The entries of a [`Map`](super::Map).
-#[derive(Clone, Copy, Debug)]
-pub struct Entries<'a, T>(pub(super) &'a [Field<'a, T>]);
 
 impl<'a, T: Decode<'a>> Decode<'a> for Entries<'a, T> {
     fn decode(value: Value<'a>, place: &Place<'a>, reader: &mut Reader<'a, '_>) -> Option<Self> {

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::{Entries, Located, Place};
+use super::{Located, Place};
 use crate::json::Type;
 
 /// A value of type `T`, or the place where it is missing.
@@ -30,6 +30,10 @@ pub type List<'a, T> = Field<'a, &'a [Field<'a, T>]>;
 
 /// A map with string keys.
 pub type Map<'a, T> = Field<'a, Entries<'a, T>>;
+
+/// The entries of a [`Map`].
+#[derive(Clone, Copy, Debug)]
+pub struct Entries<'a, T>(pub(super) &'a [Field<'a, T>]);
 
 impl<'a, T: Copy> Field<'a, T> {
     /// A field that is absent whatever is written, for a [`Member`](super::Member) that drops some values.

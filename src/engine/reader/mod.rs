@@ -15,8 +15,8 @@ mod tests;
 mod wrappers;
 
 pub use bumpalo::Bump as Arena;
-pub use decode::{Amount, Decode, Entries, IntOrString};
-pub use field::{Field, List, Map, Section};
+pub use decode::{Amount, Decode, IntOrString};
+pub use field::{Entries, Field, List, Map, Section};
 pub(crate) use model::model;
 pub use model::{Member, Model};
 pub use place::{Located, Place};

@@ -1,7 +1,6 @@
 //! Declaring the fields that rules read.
 
-use super::field::Reading;
-use super::{Decode, Field, Place, Reader, Section};
+use super::{Place, Reader, Section};
 use crate::json::Type;
 
 /// A structure that [`model!`] declares. It is `Copy`, since the arena drops nothing.
@@ -14,16 +13,6 @@ pub trait Model<'a>: Copy + 'a {
 pub trait Member<'a>: Copy {
     /// Reads whatever is at `place`, or nothing.
     fn read(place: Place<'a>, reader: &mut Reader<'a, '_>) -> Self;
-}
-
-impl<'a, T: Decode<'a>> Member<'a> for Field<'a, T> {
-    fn read(place: Place<'a>, reader: &mut Reader<'a, '_>) -> Self {
-        let reading = match place.value() {
-            Some(value) => T::decode(value, &place, reader).map_or(Reading::Unreadable, Reading::Present),
-            None => Reading::Unwritten,
-        };
-        Self { place, reading }
-    }
 }
 
 impl<'a, M: Model<'a>> Member<'a> for Section<'a, M> {
