@@ -1,7 +1,8 @@
 //! What a class is called, and the instance profile that its machines act as.
 
+use super::checks::not_empty;
+use super::examples::LEGACY_CLASS;
 use super::model::{Iam, LegacyClass, Metadata};
-use super::{LEGACY_CLASS, not_empty};
 use crate::engine::reader::Section;
 use crate::engine::{Report, rules};
 

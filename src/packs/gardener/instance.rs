@@ -1,7 +1,8 @@
 //! What every EC2 instance needs.
 
+use super::checks::not_empty;
+use super::examples::LEGACY_CLASS;
 use super::model::{LegacySpec, ProviderSpec, Text};
-use super::{LEGACY_CLASS, not_empty};
 use crate::engine::{Report, rules};
 
 rules! {

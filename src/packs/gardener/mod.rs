@@ -3,7 +3,9 @@
 //! The *legacy* kind, `AWSMachineClass`, is judged as by machine-controller-manager v0.48.3. A `MachineClass` whose
 //! provider is AWS is judged as by its AWS provider v0.28.0, and its node template as by the manager v0.62.1.
 
+mod checks;
 mod devices;
+mod examples;
 mod identity;
 mod instance;
 mod model;
@@ -17,10 +19,10 @@ mod tags;
 mod testing;
 mod volumes;
 
-use self::model::{LegacyClass, MachineClass, ProviderSpec, Text};
+use self::model::{LegacyClass, MachineClass, ProviderSpec};
 use super::{Options, Pack, Resource};
 use crate::engine::reader::{Arena, Dialect, Field, Place, Reader};
-use crate::engine::{Class, Facts, Kind, Report, Request, Rule, rules};
+use crate::engine::{Class, Facts, Kind, Report, Request, rules};
 use crate::json::Value;
 
 const LEGACY_KIND: Kind<'static> = Kind::new("machine.sapcloud.io", "v1alpha1", "AWSMachineClass");
@@ -50,39 +52,10 @@ pub static PACK: Pack = Pack {
         secrets::RULES,
         node_template::RULES,
     ],
-    base: CLASS,
+    base: examples::CLASS,
     validate,
     ..Pack::DEFAULT
 };
-
-const CLASS: &str = "
-apiVersion: machine.sapcloud.io/v1alpha1
-kind: MachineClass
-metadata: {name: workers}
-provider: AWS
-providerSpec:
-  ami: ami-0a1b2c3d
-  region: eu-west-1
-  machineType: m5.large
-  iam: {name: shop-nodes}
-  tags: {kubernetes.io/cluster/shop: '1', kubernetes.io/role/node: '1'}
-  networkInterfaces: [{subnetID: subnet-0a1, securityGroupIDs: [sg-0b2]}]
-  blockDevices: [{ebs: {volumeType: gp3, volumeSize: 50}}]
-secretRef: {name: cloud, namespace: shop}";
-
-const LEGACY_CLASS: &str = "
-apiVersion: machine.sapcloud.io/v1alpha1
-kind: AWSMachineClass
-metadata: {name: workers}
-spec:
-  ami: ami-0a1b2c3d
-  region: eu-west-1
-  machineType: m5.large
-  keyName: shop-ssh
-  iam: {name: shop-nodes}
-  tags: {kubernetes.io/cluster/shop: '1', kubernetes.io/role/node: '1'}
-  networkInterfaces: [{subnetID: subnet-0a1, securityGroupIDs: [sg-0b2]}]
-  secretRef: {name: cloud, namespace: shop}";
 
 rules! {
     FIELD_TYPE = "gardener/field-type" {
@@ -160,27 +133,6 @@ fn check_legacy(object: Value<'_>, report: &mut Report) {
     devices::check_legacy(&spec.block_devices, report);
     volumes::check_legacy(&spec.block_devices, report);
     secrets::check_legacy(&spec.secret_ref, report);
-}
-
-/// Reports text that is absent or `""`.
-fn not_empty(rule: &'static Rule, field: &Text<'_>, detail: &str, report: &mut Report) {
-    if field.is_empty() {
-        report.required(rule, field, detail);
-    }
-}
-
-/// Reports a number that is set and is below `min`.
-fn at_least<N: Copy + Into<i64>>(rule: &'static Rule, field: &Field<'_, N>, min: i64, report: &mut Report) {
-    if field.get().is_some_and(|number| number.into() < min) {
-        report.invalid(rule, field, format!("must be at least {min}"));
-    }
-}
-
-/// Reports text that is set, if only to `""`, and is none of `supported`.
-fn supported_if_set(rule: &'static Rule, field: &Text<'_>, supported: &[&str], report: &mut Report) {
-    if field.get().is_some_and(|text| !supported.contains(&text)) {
-        report.not_supported(rule, field, supported);
-    }
 }
 
 #[cfg(test)]

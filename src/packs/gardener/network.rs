@@ -1,7 +1,7 @@
 //! Network interfaces.
 
+use super::checks::{at_least, not_empty, supported_if_set};
 use super::model::{Interface, LegacyInterface, Text};
-use super::{at_least, not_empty, supported_if_set};
 use crate::engine::reader::List;
 use crate::engine::{Report, rules};
 

@@ -1,7 +1,7 @@
 //! The node that the autoscaler imagines when it scales a pool up from zero.
 
+use super::checks::not_empty;
 use super::model::NodeTemplate;
-use super::not_empty;
 use crate::engine::reader::Field;
 use crate::engine::{Report, rules};
 

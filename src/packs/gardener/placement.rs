@@ -1,7 +1,7 @@
 //! Where a `MachineClass`'s machines run, and on what terms.
 
+use super::checks::{at_least, supported_if_set};
 use super::model::ProviderSpec;
-use super::{at_least, supported_if_set};
 use crate::engine::{Report, rules};
 
 const MARKET_TYPES: [&str; 3] = ["spot", "capacity-block", "interruptible-capacity-reservation"];

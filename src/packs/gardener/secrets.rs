@@ -1,7 +1,7 @@
 //! The references to the Secrets with credentials and user data. The Secrets themselves are not looked up.
 
+use super::checks::not_empty;
 use super::model::{MachineClass, SecretRef};
-use super::not_empty;
 use crate::engine::reader::Section;
 use crate::engine::{Report, rules};
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{CLASS, LEGACY_CLASS};
+use super::examples::{CLASS, LEGACY_CLASS};
 use crate::engine::Rule;
 use crate::packs::testing::table;
 

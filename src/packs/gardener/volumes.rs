@@ -1,7 +1,7 @@
 //! The EBS volume behind each block device.
 
+use super::checks::{at_least, supported_if_set};
 use super::model::{Device, LegacyDevice, Text};
-use super::{at_least, supported_if_set};
 use crate::engine::reader::{Field, List};
 use crate::engine::{Class, Report, rules};
 use crate::field::Reason;

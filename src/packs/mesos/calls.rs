@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use super::examples::{ONLY_AGENT, ONLY_FRAMEWORK, OPERATOR_CALL};
-use super::framework::{self, Change, Roles};
+use super::framework::{self, Change};
 use super::json::{Bytes, Choice, Enumeration};
 use super::ledger::{Framework, Ledger};
 use super::master::{self, Master};
+use super::message::check_body;
 use super::model::{Accept, IdField, OperatorCall, SchedulerCall, Subscription, Texts};
-use super::names::check_role;
+use super::names::{Roles, check_role};
 use super::offers::{self, Acceptor, Sort};
 use super::{operations, reserve, resize, volumes};
-use crate::engine::reader::{Arena, Field, Place, Section};
-use crate::engine::{Class, Report, Rule, Unknown, rules};
+use crate::engine::reader::{Arena, Field, Section};
+use crate::engine::{Class, Report, Unknown, rules};
 use crate::json::Document;
 
 macro_rules! acknowledge {
@@ -120,7 +121,9 @@ pub fn check_scheduler(call: &Section<'_, SchedulerCall<'_>>, master: &Master<'_
     use super::model::SchedulerCallType::*;
 
     let kind = check_type(&call.kind, report);
-    if let Some(accept) = call.accept.get().filter(|_| kind != Some(ACCEPT)) {
+    if kind != Some(ACCEPT)
+        && let Some(accept) = call.accept.get()
+    {
         operations::only_read(&accept.operations, report);
     }
     let Some(kind) = kind else { return };
@@ -128,11 +131,10 @@ pub fn check_scheduler(call: &Section<'_, SchedulerCall<'_>>, master: &Master<'_
         check_body(&BODY, &call.place, kind, report);
     }
     if kind == SUBSCRIBE {
-        return call
-            .subscribe
-            .get()
-            .into_iter()
-            .for_each(|body| subscribe(&call.framework_id, body, master, report));
+        if let Some(body) = call.subscribe.get() {
+            subscribe(&call.framework_id, body, master, report);
+        }
+        return;
     }
 
     let (arena, found) = (Arena::new(), find_framework(&call.framework_id, master, report));
@@ -150,9 +152,10 @@ pub fn check_scheduler(call: &Section<'_, SchedulerCall<'_>>, master: &Master<'_
         report.unchecked(&FRAMEWORK_UNKNOWN, &call.framework_id, &why);
     }
     let roles = framework.as_ref().map(|framework| &framework.roles);
+    let is_missing = matches!(found, Some(None));
     let acceptor = Acceptor {
-        id: call.framework_id.id().filter(|_| !matches!(found, Some(None))),
-        only_role: roles.map(|roles| roles.iter().next().copied().filter(|_| roles.len() == 1)),
+        id: if is_missing { None } else { call.framework_id.id() },
+        only_role: roles.map(only_role),
     };
 
     match kind {
@@ -177,10 +180,15 @@ pub fn check_scheduler(call: &Section<'_, SchedulerCall<'_>>, master: &Master<'_
         }
         UPDATE_FRAMEWORK if let Some(body) = call.update_framework.get() => {
             let is_same = call.framework_id.is_present() && check_same_id(&call.framework_id, body, report);
-            framework::check(body, info.filter(|_| is_same), Change::UpdateFramework, master, report);
+            let old = if is_same { info } else { None };
+            framework::check(body, old, Change::UpdateFramework, master, report);
         }
         _ => {}
     }
+}
+
+fn only_role<'a>(roles: &Roles<'a>) -> Option<&'a str> {
+    if roles.len() == 1 { roles.iter().next().copied() } else { None }
 }
 
 pub fn check_operator(call: &Section<'_, OperatorCall<'_>>, master: &Master<'_>, report: &mut Report) {
@@ -237,15 +245,6 @@ fn check_type<E: Enumeration>(kind: &Choice<'_, E>, report: &mut Report) -> Opti
     kind.get()
 }
 
-/// Reports if the message at `parent` lacks the field that its type names.
-pub fn check_body(rule: &'static Rule, parent: &Place<'_>, kind: impl Enumeration, report: &mut Report) {
-    let name = kind.body_field();
-    let body = parent.field(&name);
-    if body.value().is_none() {
-        report.required(rule, &body, format!("must be set for type {}", kind.name()));
-    }
-}
-
 fn find_framework(
     field: &IdField<'_>,
     master: &Master<'_>,
@@ -283,8 +282,9 @@ fn check_has_agent(field: &IdField<'_>, report: &mut Report) {
 fn subscribe(id: &IdField<'_>, body: &Subscription<'_>, master: &Master<'_>, report: &mut Report) {
     let is_same = check_same_id(id, body, report);
     let known_id = id.id().filter(|id| is_same && !id.is_empty());
-    let found = known_id
-        .and_then(|it| master.find(&master::FRAMEWORKS, it, &framework::PRINCIPAL_IMMUTABLE, id, report)?);
+    let found = known_id.and_then(|known| {
+        master.find(&master::FRAMEWORKS, known, &framework::PRINCIPAL_IMMUTABLE, id, report)?
+    });
     let arena = Arena::new();
     let old = found.as_ref().and_then(|found| framework::stored(found.root(), &arena));
     framework::check(body, old, Change::Subscribe, master, report);

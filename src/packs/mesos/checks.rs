@@ -1,11 +1,10 @@
 //! A task's check and health check.
 
-use super::calls::check_body;
 use super::environment;
 use super::examples::STATE;
 use super::json::Choice;
-use super::model::{Check, CheckType, Command, HealthCheck, Message, Text};
-use super::task::Launched;
+use super::message::check_body;
+use super::model::{Check, CheckType, Command, HealthCheck, Launched, Message, Text};
 use crate::engine::reader::{Field, Place};
 use crate::engine::{Report, rules};
 

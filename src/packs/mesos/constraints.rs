@@ -1,8 +1,8 @@
 //! The constraints by which a framework narrows down its offers.
 
 use super::examples::FRAMEWORK;
-use super::framework::Roles;
 use super::model::{OfferConstraints, Predicate, RoleConstraints, Selector};
+use super::names::Roles;
 use super::re2;
 use crate::engine::{Report, rules};
 

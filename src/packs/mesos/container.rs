@@ -1,7 +1,7 @@
 //! The container of a task or executor.
 
-use super::calls::check_body;
 use super::examples::STATE;
+use super::message::check_body;
 use super::model::{Container, ContainerType, Message, Volume, VolumeSourceType};
 use crate::engine::reader::Place;
 use crate::engine::{Class, Report, rules};

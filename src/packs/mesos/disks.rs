@@ -1,10 +1,11 @@
 //! CREATE_DISK and DESTROY_DISK, which a storage provider carries out.
 
-use super::items::{Depth, Item};
+use super::effect::Effect;
+use super::items::Item;
 use super::json::Enumeration;
 use super::ledger::Ledger;
 use super::model::{AgentCapability, CreateDisk, DestroyDisk, Message, SourceType, WholeResource};
-use super::operations::{Effect, check_capability};
+use super::usage;
 use crate::engine::reader::{Field, Place};
 use crate::engine::{Report, rules};
 
@@ -112,8 +113,8 @@ fn check_source<'a>(
     ledger: &Ledger<'_>,
     report: &mut Report,
 ) -> Option<Item<'a>> {
-    check_capability(&CAPABILITY, body, AgentCapability::RESOURCE_PROVIDER, ledger, report);
-    let disk = Item::check(field, Depth::Full, ledger.allocation(), report)?;
+    ledger.check_capability(&CAPABILITY, body, AgentCapability::RESOURCE_PROVIDER, report);
+    let disk = usage::checked_item(field, ledger.allocation(), report)?;
     if disk.identity.provider.is_none() {
         report.required(&PROVIDER, &disk.written.provider_id, "the disk must belong to a resource provider");
     }

@@ -3,11 +3,11 @@
 use super::algebra::Scalar;
 use super::examples::STATE;
 use super::fingerprint::Fingerprint;
-use super::items::{Depth, Items};
+use super::items::Items;
 use super::ledger::Ledger;
-use super::model::{ContainerType, Executor, ExecutorType, WholeExecutor};
+use super::message::check_not_negative;
+use super::model::{ContainerType, Executor, ExecutorType, Launched, WholeExecutor};
 use super::names::check_id;
-use super::task::{Launched, check_not_negative};
 use super::{container, environment, usage};
 use crate::engine::reader::Field;
 use crate::engine::{Report, rules};
@@ -151,7 +151,7 @@ pub fn check_launched<'a>(
         if let Some(field) = executor.container.share_cgroups_written(true) {
             report.forbidden(&SHARE_CGROUPS, field, "must not be true for an executor");
         }
-        let resources = Items::check(&executor.resources, Depth::Full, ledger.allocation(), report);
+        let resources = usage::checked_items(&executor.resources, ledger.allocation(), report);
         usage::check_allocation(&resources, ledger.allocation(), report);
         resources
     });

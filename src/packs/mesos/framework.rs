@@ -6,7 +6,7 @@ use super::constraints;
 use super::examples::{FRAMEWORK, ONLY_FRAMEWORK};
 use super::master::{self, Master};
 use super::model::{FrameworkCapability, FrameworkInfo, Quantities, Subscription, Texts};
-use super::names::{check_id, check_role};
+use super::names::{Roles, check_id, check_role};
 use crate::engine::reader::Arena;
 use crate::engine::{Class, Report, Rule, RuleRef, rules};
 use crate::field::text::Quoted;
@@ -123,8 +123,6 @@ rules! {
             svc}}}",
     }
 }
-
-pub type Roles<'a> = HashSet<&'a str>;
 
 /// The ways in which a framework comes to replace the one that the master has.
 #[derive(Clone, Copy, PartialEq, Eq)]

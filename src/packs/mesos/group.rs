@@ -3,14 +3,14 @@
 use super::examples::STATE;
 use super::executor::{self, Named};
 use super::fingerprint::Fingerprint;
-use super::items::{Depth, Items};
+use super::items::Items;
 use super::ledger::Ledger;
 use super::model::{
-    CheckType, Container, ContainerType, Executor, ExecutorType, LaunchGroup, Message, TaskGroup, TaskInfo,
+    CheckType, Container, ContainerType, Executor, ExecutorType, LaunchGroup, Launched, Message, TaskGroup,
+    TaskInfo,
 };
 use super::pool::Pool;
-use super::task::{self, Launched};
-use super::{launch, usage};
+use super::{launch, task, usage};
 use crate::engine::reader::Place;
 use crate::engine::{Report, rules};
 
@@ -181,7 +181,7 @@ fn check_same_executor(
     report: &mut Report,
 ) {
     let Some(own) = task.executor.get() else { return };
-    let resources = Items::check(&own.resources, Depth::Basic, ledger.allocation(), report);
+    let resources = Items::check(&own.resources, ledger.allocation(), report);
     let Some(executor) = executor else { return };
     let other_framework =
         own.framework_id.id_or_empty().filter(|id| Some(*id) != executor.written.framework_id.id());

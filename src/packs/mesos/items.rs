@@ -4,18 +4,9 @@ use std::ops::Deref;
 
 use super::algebra::{self, AllocatedTo, DiskSource, Identity, Reservation, Resource, Scalar, Sum, Value};
 use super::model::{self, Message, ReservationType, Resources, SourceType, Text, ValueType, WholeResource};
-use super::{resources, usage};
+use super::resources;
 use crate::engine::Report;
 use crate::engine::reader::{Field, Place};
-
-/// Which rules a resource must pass.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
-    /// Those of any resource.
-    Basic,
-    /// Also those of a resource that is put to use.
-    Full,
-}
 
 /// Where a resource gets its allocation role from.
 #[derive(Clone, Copy)]
@@ -38,7 +29,6 @@ pub struct Item<'a> {
 impl<'a> Item<'a> {
     pub fn check(
         field: &'a Field<'a, WholeResource<'a>>,
-        depth: Depth,
         allocation: Allocation<'_>,
         report: &mut Report,
     ) -> Option<Self> {
@@ -47,9 +37,7 @@ impl<'a> Item<'a> {
         if !is_valid || !written.is_whole {
             return None;
         }
-        let item =
-            Self { place: &field.place, written: written.inner, resource: upgrade(&written, allocation)? };
-        (depth == Depth::Basic || report.gate(|report| usage::check(&item, report)).1).then_some(item)
+        Some(Self { place: &field.place, written: written.inner, resource: upgrade(&written, allocation)? })
     }
 
     /// The role that it is allocated to, if that is known.
@@ -78,29 +66,35 @@ pub struct Items<'a> {
 }
 
 impl<'a> Items<'a> {
-    pub fn check(
+    /// Runs the rules of any resource on each.
+    pub fn check(list: &Resources<'a>, allocation: Allocation<'_>, report: &mut Report) -> Self {
+        Self::passing(list, |field| Item::check(field, allocation, report))
+    }
+
+    /// Those for which `check` gives an item.
+    pub fn passing(
         list: &Resources<'a>,
-        depth: Depth,
-        allocation: Allocation<'_>,
-        report: &mut Report,
+        mut check: impl FnMut(&'a Field<'a, WholeResource<'a>>) -> Option<Item<'a>>,
     ) -> Self {
         let mut checked =
             Self { items: Vec::with_capacity(list.items().len()), has_gaps: list.is_unreadable() };
         for field in list.items().iter().filter(|field| !field.is_absent()) {
-            match Item::check(field, depth, allocation, report) {
+            match check(field) {
                 Some(item) => checked.items.push(item),
                 None => checked.has_gaps = true,
             }
         }
-        if depth == Depth::Full && !checked.has_gaps {
-            checked.has_gaps = !report.gate(|report| usage::check_gpus(&checked, report)).1;
-        }
         checked
+    }
+
+    /// Keeps the list out of every sum, for a fault of the list as a whole.
+    pub fn mark_unsound(&mut self) {
+        self.has_gaps = true;
     }
 
     /// The resources of an object that is not being judged.
     pub fn of_fact(list: &Resources<'a>, allocation: Allocation<'_>) -> Self {
-        Self::check(list, Depth::Basic, allocation, &mut Report::default())
+        Self::check(list, allocation, &mut Report::default())
     }
 
     /// Whether the whole list has passed, so that it may be added up.
@@ -128,8 +122,10 @@ impl<'a> Items<'a> {
 
     /// The total of the scalars with this name, whatever their identity. `None` if there are none.
     pub fn request(&self, name: &str) -> Option<Scalar> {
-        let amounts =
-            self.resources().filter(|it| it.identity.name == name).filter_map(|it| it.value.scalar());
+        let amounts = self
+            .resources()
+            .filter(|resource| resource.identity.name == name)
+            .filter_map(|resource| resource.value.scalar());
         amounts.reduce(|total, amount| Scalar(total.0 + amount.0))
     }
 }
@@ -175,8 +171,8 @@ fn reservations(written: &model::Resource<'_>) -> Vec<Reservation> {
     let reservation = |kind, role: &str, details: Option<&model::Reservation<'_>>| Reservation {
         kind,
         role: role.to_owned(),
-        principal: details.and_then(|it| owned(&it.principal)),
-        labels: details.and_then(|it| labels(&it.labels)),
+        principal: details.and_then(|details| owned(&details.principal)),
+        labels: details.and_then(|details| labels(&details.labels)),
     };
     if written.reservations.holds_nothing() {
         let old = written.reservation.get();

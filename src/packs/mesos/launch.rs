@@ -5,10 +5,9 @@ use super::examples::STATE;
 use super::executor::{self, Named};
 use super::items::Items;
 use super::ledger::Ledger;
-use super::model::{Executor, ExecutorType, Launch, Message, TaskInfo};
+use super::model::{Executor, ExecutorType, Launch, Launched, Message, TaskInfo};
 use super::pool::{Pool, Shortfall};
-use super::task::{self, Launched};
-use super::usage;
+use super::{task, usage};
 use crate::engine::reader::{Place, Scratch};
 use crate::engine::{Class, Report, rules};
 

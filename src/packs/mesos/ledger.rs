@@ -5,18 +5,20 @@ use std::sync::Arc;
 
 use super::algebra::Resource;
 use super::fingerprint::Fingerprint;
-use super::framework::{self, Roles};
+use super::framework;
 use super::items::{Allocation, Items};
-use super::json::DIALECT;
+use super::json::{DIALECT, Enumeration};
 use super::master::{self, Master};
 use super::model::{
     AgentCapability, FrameworkCapability, FrameworkInfo, Message, Registration, Task, TaskState,
     WholeExecutor,
 };
+use super::names::Roles;
 use super::offers::Accepted;
 use super::pool::Pool;
 use super::usage::VolumesById;
-use crate::engine::reader::{Arena, Field, Scratch};
+use crate::engine::reader::{Arena, Field, Place, Scratch};
+use crate::engine::{Report, Rule};
 use crate::json::Document;
 
 /// The framework that makes a call.
@@ -197,6 +199,19 @@ impl<'a> Ledger<'a> {
     /// Whether the agent is known to lack a capability.
     pub fn agent_lacks(&self, capability: AgentCapability) -> bool {
         self.agent.as_ref().is_some_and(|agent| !agent.capabilities.contains(&capability))
+    }
+
+    /// Reports an agent that is known to lack a capability.
+    pub fn check_capability(
+        &self,
+        rule: &'static Rule,
+        at: &Place<'_>,
+        capability: AgentCapability,
+        report: &mut Report,
+    ) {
+        if self.agent_lacks(capability) {
+            report.forbidden(rule, at, format!("needs an agent with the capability {}", capability.name()));
+        }
     }
 
     /// What is on the agent. If that is unknown, only what this call has put there.

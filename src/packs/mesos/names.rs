@@ -1,5 +1,7 @@
 //! Ids and roles.
 
+use std::collections::HashSet;
+
 use super::examples::{AGENT, FRAMEWORK};
 use super::json::is_space;
 use super::model::{IdField, Text};
@@ -83,6 +85,8 @@ rules! {
         passing: "spec: {framework_info: {role: data-science}}",
     }
 }
+
+pub type Roles<'a> = HashSet<&'a str>;
 
 pub fn check_id(id: &IdField<'_>, report: &mut Report) {
     if let Some(id) = id.get() {

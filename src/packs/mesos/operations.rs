@@ -1,16 +1,15 @@
 //! The operations of an ACCEPT. They apply in order, and one with a fault changes nothing.
 
-use super::algebra::{Resource, Sum};
-use super::calls::check_body;
+use super::algebra::Resource;
+use super::effect::Effect;
 use super::examples::STATE;
-use super::items::Item;
 use super::json::{DIALECT, Enumeration};
 use super::ledger::Ledger;
+use super::message::check_body;
 use super::model::{AgentCapability, Message, Operation, OperationType, Resources, WholeResource};
-use super::pool::Conversion;
 use super::{disks, group, launch, reserve, resize, volumes};
 use crate::engine::reader::{List, Place, Scratch, Unread};
-use crate::engine::{Report, Rule, rules};
+use crate::engine::{Report, rules};
 
 rules! {
     TYPE = "mesos/op-type" {
@@ -53,27 +52,6 @@ rules! {
     }
 }
 
-/// What an operation other than a launch does, if it has no fault.
-pub struct Effect<'a> {
-    /// Where it is reported if it does not fit.
-    pub place: &'a Place<'a>,
-    pub steps: Vec<Conversion>,
-    /// The volumes that it does away with, and those that it makes.
-    pub ends: Vec<Item<'a>>,
-    pub begins: Vec<Resource>,
-}
-
-impl<'a> Effect<'a> {
-    pub fn new(place: &'a Place<'a>, steps: impl IntoIterator<Item = Conversion>) -> Self {
-        Self { place, steps: steps.into_iter().collect(), ends: Vec::new(), begins: Vec::new() }
-    }
-
-    /// Takes resources, and gives nothing that this call could use.
-    pub fn taking<'r>(place: &'a Place<'a>, resources: impl IntoIterator<Item = &'r Resource>) -> Self {
-        Self::new(place, [Conversion { takes: resources.into_iter().collect(), gives: Sum::default() }])
-    }
-}
-
 pub fn check_all(operations: &List<'_, Unread>, ledger: &mut Ledger<'_>, report: &mut Report) {
     let (mut scratch, mut task_scratch) = (Scratch::new(DIALECT), Scratch::new(DIALECT));
     for (place, _) in operations.placed() {
@@ -90,8 +68,8 @@ pub fn check_all(operations: &List<'_, Unread>, ledger: &mut Ledger<'_>, report:
             Some(body) => launch::only_read(body, &mut task_scratch, report),
             None => {}
         }
-        if let Some(body) =
-            operation.launch_group.get().filter(|_| operation.kind.is(OperationType::LAUNCH_GROUP))
+        if operation.kind.is(OperationType::LAUNCH_GROUP)
+            && let Some(body) = operation.launch_group.get()
         {
             group::check(&operation.launch_group.place, body, is_valid, ledger, report);
         } else if let (Some(effect), true) = report.gate(|report| check_change(operation, ledger, report))
@@ -106,24 +84,13 @@ pub fn check_all(operations: &List<'_, Unread>, ledger: &mut Ledger<'_>, report:
 pub fn only_read(operations: &List<'_, Unread>, report: &mut Report) {
     let (mut scratch, mut task_scratch) = (Scratch::new(DIALECT), Scratch::new(DIALECT));
     for (place, _) in operations.placed() {
-        if let Some(body) =
-            scratch.read::<Message<'_, Operation<'_>>>(*place, report).get().and_then(|it| it.launch.get())
+        if let Some(body) = scratch
+            .read::<Message<'_, Operation<'_>>>(*place, report)
+            .get()
+            .and_then(|operation| operation.launch.get())
         {
             launch::only_read(body, &mut task_scratch, report);
         }
-    }
-}
-
-/// Reports if the agent is known to lack a capability.
-pub fn check_capability(
-    rule: &'static Rule,
-    at: &Place<'_>,
-    capability: AgentCapability,
-    ledger: &Ledger<'_>,
-    report: &mut Report,
-) {
-    if ledger.agent_lacks(capability) {
-        report.forbidden(rule, at, format!("needs an agent with the capability {}", capability.name()));
     }
 }
 
@@ -142,9 +109,9 @@ fn check_envelope(place: &Place<'_>, operation: &Operation<'_>, ledger: &Ledger<
     if matches!(kind, OperationType::LAUNCH | OperationType::LAUNCH_GROUP) {
         report.forbidden(&ID_LAUNCH, id, format!("must not be set for type {}", kind.name()));
     } else if ledger.agent_lacks(AgentCapability::RESOURCE_PROVIDER) {
-        check_capability(&ID_CAPABILITY, id, AgentCapability::RESOURCE_PROVIDER, ledger, report);
+        ledger.check_capability(&ID_CAPABILITY, id, AgentCapability::RESOURCE_PROVIDER, report);
     } else if first_resource(operation).is_some_and(|resource| resource.provider_id.is_absent()) {
-        check_capability(&ID_CAPABILITY, id, AgentCapability::AGENT_OPERATION_FEEDBACK, ledger, report);
+        ledger.check_capability(&ID_CAPABILITY, id, AgentCapability::AGENT_OPERATION_FEEDBACK, report);
     }
 }
 
@@ -169,17 +136,18 @@ fn check_change<'a>(
     report: &mut Report,
 ) -> Option<Effect<'a>> {
     match operation.kind.get()? {
-        OperationType::RESERVE => {
-            operation.reserve.get().map(|it| reserve::reserve(&it.resources, &it.source, ledger, report))
-        }
+        OperationType::RESERVE => operation
+            .reserve
+            .get()
+            .map(|body| reserve::reserve(&body.resources, &body.source, ledger, report)),
         OperationType::UNRESERVE => {
-            operation.unreserve.get().map(|it| reserve::unreserve(&it.resources, ledger, report))
+            operation.unreserve.get().map(|body| reserve::unreserve(&body.resources, ledger, report))
         }
         OperationType::CREATE => {
-            operation.create.get().map(|it| volumes::create(&it.volumes, ledger, report))
+            operation.create.get().map(|body| volumes::create(&body.volumes, ledger, report))
         }
         OperationType::DESTROY => {
-            operation.destroy.get().map(|it| volumes::destroy(&it.volumes, ledger, report))
+            operation.destroy.get().map(|body| volumes::destroy(&body.volumes, ledger, report))
         }
         OperationType::GROW_VOLUME => {
             let body = operation.grow_volume.get()?;

@@ -1,11 +1,11 @@
 //! RESERVE and UNRESERVE, and what they share with CREATE and DESTROY.
 
 use super::algebra::{Resource, Sum};
+use super::effect::Effect;
 use super::examples::{ONLY_AGENT, OPERATOR_CALL, STATE};
-use super::items::{Depth, Item, Items};
+use super::items::{Item, Items};
 use super::ledger::Ledger;
 use super::model::{AgentCapability, Resources, Text};
-use super::operations::{Effect, check_capability};
 use super::pool::Conversion;
 use super::usage;
 use crate::engine::{Report, Rule, rules};
@@ -135,8 +135,8 @@ pub fn reserve<'a>(
     ledger: &Ledger<'_>,
     report: &mut Report,
 ) -> Effect<'a> {
-    let items = Items::check(list, Depth::Full, ledger.allocation(), report);
-    let sources = Items::check(source, Depth::Full, ledger.allocation(), report);
+    let items = usage::checked_items(list, ledger.allocation(), report);
+    let sources = usage::checked_items(source, ledger.allocation(), report);
     let has_source = source.values().next().is_some();
     if has_source && ledger.is_operator {
         check_move((source, &sources), (list, &items), report);
@@ -174,7 +174,7 @@ pub fn reserve<'a>(
 }
 
 pub fn unreserve<'a>(list: &'a Resources<'a>, ledger: &Ledger<'_>, report: &mut Report) -> Effect<'a> {
-    let items = Items::check(list, Depth::Full, ledger.allocation(), report);
+    let items = usage::checked_items(list, ledger.allocation(), report);
     check_not_empty(list, report);
     check_provider(items.iter(), report);
     for item in items.iter() {
@@ -219,11 +219,11 @@ pub fn check_provider<'i>(mut items: impl Iterator<Item = &'i Item<'i>>, report:
 pub fn check_agent_can_hold(item: &Item<'_>, ledger: &Ledger<'_>, report: &mut Report) {
     if item.identity.reservation_role().is_some_and(|role| role.contains('/')) {
         let role = &item.written.reservation_role().place;
-        check_capability(&HIERARCHICAL_ROLE, role, AgentCapability::HIERARCHICAL_ROLE, ledger, report);
+        ledger.check_capability(&HIERARCHICAL_ROLE, role, AgentCapability::HIERARCHICAL_ROLE, report);
     }
     if item.identity.reservations.len() > 1 {
         let reservations = &item.written.reservations.place;
-        check_capability(&REFINEMENT, reservations, AgentCapability::RESERVATION_REFINEMENT, ledger, report);
+        ledger.check_capability(&REFINEMENT, reservations, AgentCapability::RESERVATION_REFINEMENT, report);
     }
 }
 

@@ -1,11 +1,11 @@
 //! GROW_VOLUME and SHRINK_VOLUME.
 
 use super::algebra::{Resource, Scalar, SourceType, Value};
+use super::effect::Effect;
 use super::examples::{ONLY_AGENT, OPERATOR_CALL};
-use super::items::{Depth, Item};
+use super::items::Item;
 use super::ledger::Ledger;
 use super::model::{self, AgentCapability, Message, WholeResource};
-use super::operations::{Effect, check_capability};
 use super::{usage, volumes};
 use crate::engine::reader::{Field, Place};
 use crate::engine::{Report, rules};
@@ -82,7 +82,7 @@ pub fn grow<'a>(
     report: &mut Report,
 ) -> Option<Effect<'a>> {
     let volume = check_volume(body, volume, ledger, report);
-    let addition = Item::check(addition, Depth::Basic, ledger.allocation(), report)?;
+    let addition = Item::check(addition, ledger.allocation(), report)?;
     let Some(amount) = addition.value.scalar().filter(|amount| *amount > Scalar::ZERO) else {
         report.invalid(
             &AMOUNT,
@@ -153,8 +153,8 @@ fn check_volume<'a>(
     ledger: &Ledger<'_>,
     report: &mut Report,
 ) -> Option<Item<'a>> {
-    check_capability(&CAPABILITY, body, AgentCapability::RESIZE_VOLUME, ledger, report);
-    let volume = Item::check(field, Depth::Basic, ledger.allocation(), report)?;
+    ledger.check_capability(&CAPABILITY, body, AgentCapability::RESIZE_VOLUME, report);
+    let volume = Item::check(field, ledger.allocation(), report)?;
     if volume.identity.provider.is_some() {
         report.forbidden(
             &PROVIDER,

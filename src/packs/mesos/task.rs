@@ -1,13 +1,13 @@
 //! What must hold of any task that is launched, alone or in a group.
 
 use super::examples::STATE;
-use super::items::{Depth, Items};
+use super::items::Items;
 use super::ledger::Ledger;
-use super::model::{AgentCapability, Duration, Message, TaskInfo};
+use super::message::check_not_negative;
+use super::model::{AgentCapability, Launched, TaskInfo};
 use super::names::check_id;
-use super::operations::check_capability;
 use super::{checks, container, environment, usage};
-use crate::engine::{Report, Rule, rules};
+use crate::engine::{Report, rules};
 
 const WITH_LIMITS: &str = state!(capable!("TASK_RESOURCE_LIMITS"));
 
@@ -81,12 +81,6 @@ rules! {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Launched {
-    Alone,
-    InGroup,
-}
-
 /// Returns the task's resources.
 pub fn check<'a>(
     task: &TaskInfo<'a>,
@@ -105,7 +99,7 @@ pub fn check<'a>(
     if task.resources.holds_nothing() {
         report.required(&NO_RESOURCES, &task.resources, "must have at least one item");
     }
-    let resources = Items::check(&task.resources, Depth::Full, ledger.allocation(), report);
+    let resources = usage::checked_items(&task.resources, ledger.allocation(), report);
     usage::check_allocation(&resources, ledger.allocation(), report);
     check_limits(task, &resources, ledger, report);
 
@@ -120,17 +114,12 @@ pub fn check<'a>(
     resources
 }
 
-pub fn check_not_negative(rule: &'static Rule, duration: &Message<'_, Duration<'_>>, report: &mut Report) {
-    if let Some(duration) = duration.get().filter(|it| it.nanoseconds.get().is_some_and(i64::is_negative)) {
-        report.invalid(rule, &duration.nanoseconds, "must not be negative");
-    }
-}
-
 fn check_id_is_new(task: &TaskInfo<'_>, ledger: &mut Ledger<'_>, report: &mut Report) {
     let (field, Some(id)) = (&task.task_id, task.task_id.id()) else { return };
     if !ledger.task_ids.insert(id.to_owned()) {
         report.duplicate(&ID_IN_USE, field, "an earlier task of this call has this id").showing(id);
-    } else if let Some(framework) = ledger.framework_id.filter(|_| ledger.framework.is_some())
+    } else if ledger.framework.is_some()
+        && let Some(framework) = ledger.framework_id
         && ledger.master.knows_task(framework, id, &ID_IN_USE, field, report)
     {
         report
@@ -141,11 +130,10 @@ fn check_id_is_new(task: &TaskInfo<'_>, ledger: &mut Ledger<'_>, report: &mut Re
 
 fn check_limits(task: &TaskInfo<'_>, resources: &Items<'_>, ledger: &Ledger<'_>, report: &mut Report) {
     if !task.limits.entries().is_empty() {
-        check_capability(
+        ledger.check_capability(
             &LIMITS_CAPABILITY,
             &task.limits.place,
             AgentCapability::TASK_RESOURCE_LIMITS,
-            ledger,
             report,
         );
     }
@@ -155,23 +143,19 @@ fn check_limits(task: &TaskInfo<'_>, resources: &Items<'_>, ledger: &Ledger<'_>,
             report.not_supported(&LIMITS_NAME, entry, &["cpus", "mem"]).showing(name);
             continue;
         }
-        let limit = entry.get().and_then(|scalar| scalar.value.get());
-        let Some(limit) = limit.filter(|_| resources.is_sound() && !resources.is_empty()) else { continue };
+        if !resources.is_sound() || resources.is_empty() {
+            continue;
+        }
+        let Some(limit) = entry.get().and_then(|scalar| scalar.value.get()) else { continue };
         let compared = |amount: f64| if name == "mem" { amount.floor() } else { amount };
         match resources.request(name) {
-            None => drop(
-                report
-                    .invalid(&LIMITS_NO_REQUEST, entry, format!("needs a request for {name} in resources"))
-                    .showing(limit),
-            ),
+            None => {
+                let detail = format!("needs a request for {name} in resources");
+                report.invalid(&LIMITS_NO_REQUEST, entry, detail).showing(limit);
+            }
             Some(request) if compared(limit) < compared(request.as_f64()) => {
-                report
-                    .invalid(
-                        &LIMITS_BELOW_REQUEST,
-                        entry,
-                        format!("must be at least {request}, the task's request"),
-                    )
-                    .showing(limit);
+                let detail = format!("must be at least {request}, the task's request");
+                report.invalid(&LIMITS_BELOW_REQUEST, entry, detail).showing(limit);
             }
             Some(_) => {}
         }

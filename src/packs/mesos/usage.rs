@@ -5,7 +5,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use super::algebra::{Resource, Sum};
 use super::examples::STATE;
 use super::items::{Allocation, Item, Items};
+use super::model::{Resources, WholeResource};
 use super::names::check_id_text;
+use crate::engine::reader::Field;
 use crate::engine::{Report, rules};
 use crate::field::text::Quoted;
 
@@ -108,7 +110,30 @@ rules! {
     }
 }
 
-pub fn check(item: &Item<'_>, report: &mut Report) {
+/// A resource, if it passes the rules of any resource and those of one that is put to use.
+pub fn checked_item<'a>(
+    field: &'a Field<'a, WholeResource<'a>>,
+    allocation: Allocation<'_>,
+    report: &mut Report,
+) -> Option<Item<'a>> {
+    let item = Item::check(field, allocation, report)?;
+    let ((), is_valid) = report.gate(|report| check(&item, report));
+    is_valid.then_some(item)
+}
+
+/// The same for a list.
+pub fn checked_items<'a>(list: &Resources<'a>, allocation: Allocation<'_>, report: &mut Report) -> Items<'a> {
+    let mut items = Items::passing(list, |field| checked_item(field, allocation, report));
+    if items.is_sound() {
+        let ((), is_valid) = report.gate(|report| check_gpus(&items, report));
+        if !is_valid {
+            items.mark_unsound();
+        }
+    }
+    items
+}
+
+fn check(item: &Item<'_>, report: &mut Report) {
     let (identity, revocable) = (&item.identity, &item.written.revocable);
     if identity.is_revocable && identity.is_volume() {
         report.forbidden(&VOLUME_REVOCABLE, revocable, "a persistent volume must not be revocable");
@@ -143,9 +168,9 @@ pub fn check_has_volume(volume: &Item<'_>, report: &mut Report) {
     }
 }
 
-pub fn check_gpus(items: &Items<'_>, report: &mut Report) {
+fn check_gpus(items: &Items<'_>, report: &mut Report) {
     let is_fraction = |item: &&Item<'_>| {
-        item.identity.name == "gpus" && item.value.scalar().is_some_and(|it| !it.is_whole())
+        item.identity.name == "gpus" && item.value.scalar().is_some_and(|amount| !amount.is_whole())
     };
     if let Some(total) = items.request("gpus").filter(|total| !total.is_whole())
         && let Some(scalar) = items.iter().find(is_fraction).and_then(|item| item.written.scalar.get())
@@ -249,7 +274,9 @@ impl VolumesById {
 
     /// Takes in a resource if it is a volume.
     pub fn insert(&mut self, resource: Resource) {
-        if let Some(key) = Self::key(&resource).filter(|_| !resource.is_empty()) {
+        if !resource.is_empty()
+            && let Some(key) = Self::key(&resource)
+        {
             self.0.entry(key).or_default().insert(resource);
         }
     }

@@ -1,11 +1,11 @@
 //! CREATE and DESTROY of persistent volumes.
 
 use super::algebra::Sum;
+use super::effect::Effect;
 use super::examples::{ONLY_AGENT, OPERATOR_CALL};
-use super::items::{Depth, Item, Items};
+use super::items::{Item, Items};
 use super::ledger::Ledger;
 use super::model::{Resources, VolumeMode};
-use super::operations::Effect;
 use super::pool::Conversion;
 use super::{reserve, usage};
 use crate::engine::{Report, rules};
@@ -89,7 +89,7 @@ rules! {
 }
 
 pub fn create<'a>(list: &'a Resources<'a>, ledger: &mut Ledger<'_>, report: &mut Report) -> Effect<'a> {
-    let items = Items::check(list, Depth::Full, ledger.allocation(), report);
+    let items = usage::checked_items(list, ledger.allocation(), report);
     reserve::check_not_empty(list, report);
     reserve::check_provider(items.iter(), report);
 
@@ -115,7 +115,7 @@ pub fn create<'a>(list: &'a Resources<'a>, ledger: &mut Ledger<'_>, report: &mut
 }
 
 pub fn destroy<'a>(list: &'a Resources<'a>, ledger: &mut Ledger<'_>, report: &mut Report) -> Effect<'a> {
-    let items = Items::check(list, Depth::Full, ledger.allocation(), report);
+    let items = usage::checked_items(list, ledger.allocation(), report);
     reserve::check_sum_not_empty(list, &items, report);
     // The master adds the list up before it looks at it, so what is empty does not count.
     let volumes = items.into_non_empty();

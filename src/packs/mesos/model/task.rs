@@ -132,3 +132,10 @@ model! {
     pub struct HttpCheck<'a> { port: Required<'a, u32>, path: Text<'a> }
     pub struct TcpCheck<'a> { port: Required<'a, u32> }
 }
+
+/// Whether a task comes in a LAUNCH or in a LAUNCH_GROUP.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Launched {
+    Alone,
+    InGroup,
+}
