@@ -61,7 +61,7 @@ fn are_well_named<'a, D: Copy>(devices: &List<'a, D>, name_of: fn(D) -> Text<'a>
         return;
     }
     let is_known_not_root =
-        |device: Option<D>| device.and_then(|it| name_of(it).or("")).is_some_and(|it| it != ROOT);
+        |device: Option<D>| device.and_then(|device| name_of(device).or("")).is_some_and(|name| name != ROOT);
     if devices.items().iter().all(|device| is_known_not_root(device.get())) {
         report.required(&ROOT_REQUIRED, devices, format!("one of several devices must be named {ROOT}"));
     }

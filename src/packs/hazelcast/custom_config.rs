@@ -88,7 +88,8 @@ fn is_mapping(yaml: &str) -> Result<(), Fault> {
     let mut open = Vec::new();
     for step in Parser::new_from_str_with_options(yaml, granit_parser::options! { emit_comments: false }) {
         let (event, span) = step.map_err(|error| Fault::Syntax(error.marker().line()))?;
-        match (open.last_mut().filter(|_| event.is_node()), &event) {
+        let parent = if event.is_node() { open.last_mut() } else { None };
+        match (parent, &event) {
             (Some(Open::Mapping { keys, expects_key }), _) => {
                 if *expects_key
                     && let Event::Scalar { value, .. } = &event
@@ -108,7 +109,9 @@ fn is_mapping(yaml: &str) -> Result<(), Fault> {
                 open.push(Open::Mapping { keys: HashSet::new(), expects_key: true })
             }
             Event::SequenceStart { .. } => open.push(Open::Sequence),
-            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => drop(open.pop()),
+            Event::MappingEnd { .. } | Event::SequenceEnd { .. } => {
+                open.pop();
+            }
             Event::DocumentEnd { .. } => break,
             _ => {}
         }

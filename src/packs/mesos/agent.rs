@@ -180,7 +180,7 @@ impl Roster<'_> {
         if self.check_framework(&task.framework_id, report)
             && task.state.get() == Some(TaskState::TASK_RUNNING)
             && let Some(executor) =
-                scoped(&task.framework_id, &task.executor_id).filter(|it| self.executors.lacks(it))
+                scoped(&task.framework_id, &task.executor_id).filter(|key| self.executors.lacks(key))
         {
             let detail = "a running task's executor must be in executor_infos, under the same framework";
             report.not_found(&TASK_EXECUTOR, &task.executor_id, detail).showing(executor.1.as_str());

@@ -101,7 +101,8 @@ fn check_volume(place: &Place<'_>, volume: &Volume<'_>, report: &mut Report) {
     } else if let Some(kind) = source.kind.get() {
         check_body(&SOURCE_BODY, &volume.source.place, kind, report);
     }
-    if let Some(csi) = source.csi_volume.get().filter(|_| source.kind.is(VolumeSourceType::CSI_VOLUME))
+    if source.kind.is(VolumeSourceType::CSI_VOLUME)
+        && let Some(csi) = source.csi_volume.get()
         && csi.static_provisioning.is_absent()
     {
         report.required(&SOURCE_BODY, &csi.static_provisioning, "must be set for type CSI_VOLUME");

@@ -37,7 +37,10 @@ impl Fingerprint {
         other_framework: Option<&str>,
         resources: &Items<'_>,
     ) -> Option<Self> {
-        let resources = resources.sum().filter(|_| executor.is_whole)?;
+        if !executor.is_whole {
+            return None;
+        }
+        let resources = resources.sum()?;
         Some(Self([
             hash(executor.kind.get()),
             hash(executor.executor_id.id()),
@@ -72,48 +75,68 @@ fn text<'a>(field: &Text<'a>) -> &'a str {
 // In what follows, an absent message is one whose fields all have their defaults.
 
 fn command(command: Option<&Command<'_>>) -> u64 {
-    let uris = command.into_iter().flat_map(|it| it.uris.values());
+    let uris = command.into_iter().flat_map(|command| command.uris.values());
     let variables = command.into_iter().flat_map(Command::variables);
     hash((
-        command.map_or(("", "", Some(true)), |it| (text(&it.value), text(&it.user), it.shell.or(true))),
-        Vec::from_iter(command.into_iter().flat_map(|it| it.arguments.values())),
-        sorted(uris.map(|it| {
-            (text(&it.value), it.executable.or(false), it.extract.or(true), text(&it.output_file))
+        command.map_or(("", "", Some(true)), |command| {
+            (text(&command.value), text(&command.user), command.shell.or(true))
+        }),
+        Vec::from_iter(command.into_iter().flat_map(|command| command.arguments.values())),
+        sorted(uris.map(|uri| {
+            (text(&uri.value), uri.executable.or(false), uri.extract.or(true), text(&uri.output_file))
         })),
-        sorted(variables.map(|it| (text(&it.name), text(&it.value)))),
+        sorted(variables.map(|variable| (text(&variable.name), text(&variable.value)))),
     ))
 }
 
 fn container(container: Option<&Container<'_>>) -> u64 {
-    let volumes = container.into_iter().flat_map(|it| it.volumes.values());
+    let volumes = container.into_iter().flat_map(|container| container.volumes.values());
     hash((
-        container.map_or((Some(ContainerType::DOCKER), ""), |it| (it.kind.get(), text(&it.hostname))),
-        sorted(volumes.map(|it| (text(&it.container_path), text(&it.host_path), it.mode.get()))),
-        docker(container.and_then(|it| it.docker.get())),
+        container.map_or((Some(ContainerType::DOCKER), ""), |container| {
+            (container.kind.get(), text(&container.hostname))
+        }),
+        sorted(
+            volumes.map(|volume| (text(&volume.container_path), text(&volume.host_path), volume.mode.get())),
+        ),
+        docker(container.and_then(|container| container.docker.get())),
     ))
 }
 
 fn docker(docker: Option<&Docker<'_>>) -> u64 {
-    let mappings = docker.into_iter().flat_map(|it| it.port_mappings.values());
-    let parameters = docker.into_iter().flat_map(|it| it.parameters.values());
+    let mappings = docker.into_iter().flat_map(|docker| docker.port_mappings.values());
+    let parameters = docker.into_iter().flat_map(|docker| docker.parameters.values());
     hash((
-        docker.map_or("", |it| text(&it.image)),
-        docker.and_then(|it| it.network.get()).unwrap_or(DockerNetwork::HOST),
-        docker.and_then(|it| it.privileged.get()).unwrap_or(false),
-        docker.and_then(|it| it.force_pull_image.get()).unwrap_or(false),
-        sorted(mappings.map(|it| (it.host_port.get(), it.container_port.get(), text(&it.protocol)))),
-        sorted(parameters.map(|it| (text(&it.key), text(&it.value)))),
+        docker.map_or("", |docker| text(&docker.image)),
+        docker.and_then(|docker| docker.network.get()).unwrap_or(DockerNetwork::HOST),
+        docker.and_then(|docker| docker.privileged.get()).unwrap_or(false),
+        docker.and_then(|docker| docker.force_pull_image.get()).unwrap_or(false),
+        sorted(
+            mappings.map(|mapping| {
+                (mapping.host_port.get(), mapping.container_port.get(), text(&mapping.protocol))
+            }),
+        ),
+        sorted(parameters.map(|parameter| (text(&parameter.key), text(&parameter.value)))),
     ))
 }
 
 fn discovery(discovery: Option<&Discovery<'_>>) -> u64 {
-    let ports = discovery.and_then(|it| it.ports.get()).into_iter().flat_map(|it| it.ports.values());
+    let ports = discovery
+        .and_then(|discovery| discovery.ports.get())
+        .into_iter()
+        .flat_map(|list| list.ports.values());
     hash((
-        discovery.and_then(|it| it.visibility.get()).unwrap_or(Visibility::FRAMEWORK),
-        discovery.map_or([""; 4], |it| [&it.name, &it.environment, &it.location, &it.version].map(text)),
-        sorted(ports.map(|it| {
-            (it.number.get(), text(&it.name), text(&it.protocol), it.visibility.or(Visibility::FRAMEWORK))
+        discovery.and_then(|discovery| discovery.visibility.get()).unwrap_or(Visibility::FRAMEWORK),
+        discovery.map_or([""; 4], |discovery| {
+            [&discovery.name, &discovery.environment, &discovery.location, &discovery.version].map(text)
+        }),
+        sorted(ports.map(|port| {
+            (
+                port.number.get(),
+                text(&port.name),
+                text(&port.protocol),
+                port.visibility.or(Visibility::FRAMEWORK),
+            )
         })),
-        discovery.map(|it| it.labels.pairs()).unwrap_or_default(),
+        discovery.map(|discovery| discovery.labels.pairs()).unwrap_or_default(),
     ))
 }

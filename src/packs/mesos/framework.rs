@@ -159,7 +159,8 @@ pub fn check(
     if let Some(info) = spec.framework_info.get() {
         check_info(info, report);
         own_roles = roles(info);
-        if let Some(caller) = master.caller.filter(|_| change != Change::UpdateFramework)
+        if change != Change::UpdateFramework
+            && let Some(caller) = master.caller
             && info.principal.get().is_some_and(|principal| principal != caller)
         {
             report.forbidden(
@@ -184,8 +185,10 @@ pub fn check(
 pub fn roles<'a>(info: &FrameworkInfo<'a>) -> Option<Roles<'a>> {
     if info.has(FrameworkCapability::MULTI_ROLE)? {
         (info.role.is_absent() && !info.roles.has_gaps()).then(|| info.roles.values().collect())
+    } else if info.roles.holds_nothing() {
+        info.role.or("*").map(|role| Roles::from([role]))
     } else {
-        info.role.or("*").filter(|_| info.roles.holds_nothing()).map(|role| Roles::from([role]))
+        None
     }
 }
 
@@ -269,7 +272,7 @@ fn check_change(
     let class = if change == Change::Edit { Class::Transition } else { Class::State };
     let immutable = |rule: &'static Rule| RuleRef { class, ..rule.into() };
 
-    let filled_in = caller.filter(|_| change == Change::Subscribe);
+    let filled_in = if change == Change::Subscribe { caller } else { None };
     if let (Some(principal), Some(old)) = (new.principal.readable(), old.principal.readable())
         && principal.or(filled_in) != old.or(filled_in)
     {

@@ -122,7 +122,10 @@ pub fn check_tasks<'a>(
         resources
     };
     let tasks: Vec<Items<'a>> = group.tasks.values().map(check_one).collect();
-    usage::check_unit(&Vec::from_iter(executor.map(|it| &it.resources).into_iter().chain(&tasks)), report);
+    usage::check_unit(
+        &Vec::from_iter(executor.map(|executor| &executor.resources).into_iter().chain(&tasks)),
+        report,
+    );
     check_share_cgroups(group, executor, ledger, report);
     tasks
 }
@@ -152,15 +155,19 @@ fn check_minimum(executor: &Named<'_>, report: &mut Report) {
 }
 
 fn check_not_docker(container: &Message<'_, Container<'_>>, report: &mut Report) {
-    if let Some(container) = container.get().filter(|it| it.kind.get() == Some(ContainerType::DOCKER)) {
+    if let Some(container) =
+        container.get().filter(|container| container.kind.get() == Some(ContainerType::DOCKER))
+    {
         report.not_supported(&DOCKER, &container.kind, &["MESOS"]);
     }
 }
 
 fn check_member(task: &TaskInfo<'_>, report: &mut Report) {
     check_not_docker(&task.container, report);
-    if let Some(check) =
-        task.health_check.get().filter(|it| it.kind.is(CheckType::HTTP) || it.kind.is(CheckType::TCP))
+    if let Some(check) = task
+        .health_check
+        .get()
+        .filter(|check| check.kind.is(CheckType::HTTP) || check.kind.is(CheckType::TCP))
         && task.container.get().is_some_and(|container| container.network_infos.values().next().is_some())
     {
         report.forbidden(
@@ -185,8 +192,9 @@ fn check_same_executor(
     let Some(executor) = executor else { return };
     let other_framework =
         own.framework_id.id_or_empty().filter(|id| Some(*id) != executor.written.framework_id.id());
-    if let Some(fields) =
-        executor.fingerprint.and_then(|it| it.differences(Fingerprint::of(own, other_framework, &resources)?))
+    if let Some(fields) = executor
+        .fingerprint
+        .and_then(|fingerprint| fingerprint.differences(Fingerprint::of(own, other_framework, &resources)?))
     {
         let detail =
             format!("must be left out or be the same as the group's executor, but differs in {fields}");
@@ -213,7 +221,7 @@ fn check_share_cgroups(
     let mut tasks = group.tasks.values().filter_map(|task| Some((task, task.container.shares_cgroups()?)));
     let Some((first, shares)) = tasks.next() else { return };
     let running = executor
-        .and_then(|it| it.written.executor_id.id())
+        .and_then(|executor| executor.written.executor_id.id())
         .and_then(|id| ledger.workload().executors.get(id));
     if running.is_some_and(|running| running.share_cgroups.contains(&!shares)) {
         complain(first, shares, "the tasks that this executor has already");

@@ -102,7 +102,7 @@ impl<E: Enumeration> Choice<'_, E> {
 
     /// Whether it is absent or `UNKNOWN`, which Mesos mostly takes for the same.
     pub fn is_unset(&self) -> bool {
-        self.is_absent() || self.get().is_some_and(|it| it.name() == "UNKNOWN")
+        self.is_absent() || self.get().is_some_and(|value| value.name() == "UNKNOWN")
     }
 
     /// What to say of one that is unset.

@@ -84,14 +84,16 @@ impl Workload {
             };
             let items = Items::of_fact(&executor.resources, allocation);
             workload.use_volumes(items.resources());
-            if let Some(id) = executor.executor_id.id().filter(|_| is_own(executor.framework_id.id())) {
+            if is_own(executor.framework_id.id())
+                && let Some(id) = executor.executor_id.id()
+            {
                 workload.start_executor(id, Fingerprint::of(executor, None, &items));
             }
         }
         for (place, _) in spec.tasks.placed() {
             let Some(task) = scratch.read_quietly::<Message<'_, Task<'_>>>(*place).get() else { continue };
             if task.state.get().is_some_and(TaskState::holds_resources)
-                && task.resources.values().any(|it| it.disk.is_present())
+                && task.resources.values().any(|resource| resource.disk.is_present())
             {
                 workload.use_volumes(Items::of_fact(&task.resources, Allocation::Ignored).resources());
             }
@@ -106,7 +108,7 @@ impl Workload {
 
     pub fn use_volumes<'r>(&mut self, resources: impl Iterator<Item = &'r Resource>) {
         resources
-            .filter(|it| it.identity.is_volume())
+            .filter(|volume| volume.identity.is_volume())
             .for_each(|volume| self.in_use.insert(volume.unallocated()));
     }
 
@@ -170,14 +172,14 @@ impl<'a> Ledger<'a> {
         framework: Option<Framework<'a>>,
         offers: Accepted,
     ) -> Self {
-        let role = offers.role.filter(|_| framework.is_some() && offers.agent.is_some());
+        let role = if framework.is_some() && offers.agent.is_some() { offers.role } else { None };
         Self {
             // A framework that named no principal was given the caller's when it subscribed.
-            principal: framework.as_ref().and_then(|it| it.principal.or(master.caller)),
+            principal: framework.as_ref().and_then(|framework| framework.principal.or(master.caller)),
             framework_id,
             framework,
             agent_id: offers.agent_id,
-            pool: offers.resources.filter(|_| role.is_some()).map(Pool::new),
+            pool: if role.is_some() { offers.resources.map(Pool::new) } else { None },
             role,
             agent: offers.agent.map(Agent::new),
             ..Self::blank(master)

@@ -259,7 +259,7 @@ fn check_agreement<'a>(
         };
         report.invalid(&ROLE, found.place, detail).showing(found.id);
     }
-    first_role.filter(|_| all_have_roles)
+    if all_have_roles { first_role } else { None }
 }
 
 fn find_agent(

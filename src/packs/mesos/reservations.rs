@@ -158,7 +158,9 @@ fn check_each(resource: &Resource<'_>, report: &mut Report) {
 
 fn check_lone(resource: &Resource<'_>, only: &Reservation<'_>, report: &mut Report) {
     let (role, old) = (&resource.role, &resource.reservation);
-    if let Some(expected) = only.role.get().filter(|it| role.get().is_some_and(|role| role != *it)) {
+    if let Some(expected) =
+        only.role.get().filter(|expected| role.get().is_some_and(|role| role != *expected))
+    {
         report.invalid(
             &BOTH_ROLE,
             role,

@@ -187,7 +187,10 @@ pub fn unreserve<'a>(list: &'a Resources<'a>, ledger: &Ledger<'_>, report: &mut 
             );
         }
     }
-    Effect::new(&list.place, items.resources().map(|it| Conversion::of(it, &it.without_last_reservation())))
+    Effect::new(
+        &list.place,
+        items.resources().map(|reserved| Conversion::of(reserved, &reserved.without_last_reservation())),
+    )
 }
 
 pub fn check_not_empty(list: &Resources<'_>, report: &mut Report) {
@@ -257,7 +260,9 @@ fn check_roles(item: &Item<'_>, ledger: &Ledger<'_>, report: &mut Report) {
         (Some(role), Some(allocated)) if role != allocated => {
             report.invalid(&ALLOCATION_ROLE, field, "must be the role that the resource is allocated to");
         }
-        (Some(role), Some(_)) if ledger.framework.as_ref().is_some_and(|it| !it.roles.contains(role)) => {
+        (Some(role), Some(_))
+            if ledger.framework.as_ref().is_some_and(|framework| !framework.roles.contains(role)) =>
+        {
             report.forbidden(&FRAMEWORK_ROLE, field, "must be one of the framework's roles");
         }
         // The check of a list's allocation passes over what is empty, but the master asks this of every item.

@@ -112,9 +112,21 @@ pub fn check(resource: &Resource<'_>, report: &mut Report) {
 fn check_value(resource: &Resource<'_>, report: &mut Report) {
     let Some(kind) = resource.kind.get() else { return };
     match kind {
-        ValueType::SCALAR => resource.scalar.get().into_iter().for_each(|it| check_scalar(it, report)),
-        ValueType::RANGES => resource.ranges.get().into_iter().for_each(|it| check_ranges(it, report)),
-        ValueType::SET => resource.set.get().into_iter().for_each(|it| check_set(it, report)),
+        ValueType::SCALAR => {
+            if let Some(scalar) = resource.scalar.get() {
+                check_scalar(scalar, report);
+            }
+        }
+        ValueType::RANGES => {
+            if let Some(ranges) = resource.ranges.get() {
+                check_ranges(ranges, report);
+            }
+        }
+        ValueType::SET => {
+            if let Some(set) = resource.set.get() {
+                check_set(set, report);
+            }
+        }
         ValueType::TEXT => {
             report.not_supported(&TYPE, &resource.kind, &["SCALAR", "RANGES", "SET"]);
             return;

@@ -96,7 +96,8 @@ pub fn create<'a>(list: &'a Resources<'a>, ledger: &mut Ledger<'_>, report: &mut
     for item in items.iter() {
         check_is_volume(item, report);
         let Some(persistence) = item.written.persistence() else { continue };
-        if item.identity.is_shared && ledger.framework.as_ref().is_some_and(|it| !it.may_share) {
+        if item.identity.is_shared && ledger.framework.as_ref().is_some_and(|framework| !framework.may_share)
+        {
             report.forbidden(
                 &SHARED_CAPABILITY,
                 &item.written.shared,

@@ -130,7 +130,7 @@ pub fn check<'a>(new: &Section<'a, Spec<'a>>, stored: Value<'a>, arena: &'a Aren
     edit.keeps_whole(&SECURITY, &new.security, |spec| security(&spec.security));
     edit.keeps_whole(&INIT_READONLY, &new.init_readonly, |spec| each(&spec.init_readonly, readonly_cluster));
     edit.keeps_whole(&COLD_STORAGE, &new.config.cn.cold_storage, |spec| {
-        each(&spec.config.cn.cold_storage, |it| it.engine.or(""))
+        each(&spec.config.cn.cold_storage, |storage| storage.engine.or(""))
     });
 }
 

@@ -49,9 +49,10 @@ const LIMITED: [(&str, i64); 2] = [("cpu", -3), ("memory", 0)];
 
 pub fn check(spec: &Spec<'_>, report: &mut Report) {
     let nodes = &spec.topology.nodes;
-    let stores = [&nodes.gms.template, &nodes.dn.template].map(|it| (&it.image_pull_policy, &it.resources));
+    let stores = [&nodes.gms.template, &nodes.dn.template]
+        .map(|template| (&template.image_pull_policy, &template.resources));
     let stateless = [&nodes.cn.template, &nodes.cdc.template, &nodes.columnar.template]
-        .map(|it| (&it.image_pull_policy, &it.resources));
+        .map(|template| (&template.image_pull_policy, &template.resources));
     for (pull_policy, resources) in stores.into_iter().chain(stateless) {
         one_of(&IMAGE_PULL_POLICY, pull_policy, &["Always", "IfNotPresent", "Never"], report);
         if let Some(resources) = resources.get() {
