@@ -9,15 +9,15 @@ use super::usage;
 use crate::engine::reader::{Field, Place};
 use crate::engine::{Report, rules};
 
-const WITH_DISKS: &str = state!(capable!("RESOURCE_PROVIDER"); provided!("type: RAW, profile: fast"),
-    provided!("type: MOUNT, id: vol-1"));
+const WITH_DISKS: &str = state!(agent: [capable!("RESOURCE_PROVIDER")], offered: [provided!("type: RAW, profile: fast"),
+    provided!("type: MOUNT, id: vol-1")]);
 
 rules! {
     CAPABILITY = "mesos/disk-capability" {
         summary: "a disk is created or destroyed only on an agent with RESOURCE_PROVIDER",
         why: "The agent passes the operation on to the provider.",
         given: WITH_DISKS,
-        failing: given!(state!(; provided!("type: MOUNT, id: vol-1")),
+        failing: given!(state!(offered: [provided!("type: MOUNT, id: vol-1")]),
             destroy_disk!(provided!("type: MOUNT, id: vol-1"))),
         passing: destroy_disk!(provided!("type: MOUNT, id: vol-1")),
     }

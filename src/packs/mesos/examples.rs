@@ -82,15 +82,17 @@ macro_rules! with {
     ($($object:expr),*) => { concat!("{", list!("with" $(, $object)*), "}") };
 }
 
-/// The framework, the agent with the fields before the semicolon, and the offer with the resources after it.
+/// The framework, the agent with these further fields, and the offer of these resources or else the usual ones.
 macro_rules! state {
-    ($($field:expr),*; $($resource:expr),*) => {
+    (agent: [$($field:expr),*], offered: [$($resource:expr),*]) => {
         with!(framework!("role: eng"), agent!($($field),*), offer!($($resource),*))
     };
-    ($($field:expr),*) => {
-        state!($($field),*; scalar!("cpus", 4), scalar!("mem", 1024), scalar!("disk", 1024),
-            ports!(31000 to 31099))
+    (agent: [$($field:expr),*]) => {
+        state!(agent: [$($field),*], offered: [scalar!("cpus", 4), scalar!("mem", 1024),
+            scalar!("disk", 1024), ports!(31000 to 31099)])
     };
+    (offered: [$($resource:expr),*]) => { state!(agent: [], offered: [$($resource),*]) };
+    () => { state!(agent: []) };
 }
 
 /// A patch that sets the resources of the base offer.

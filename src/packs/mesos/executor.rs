@@ -67,10 +67,10 @@ rules! {
         summary: "an executor is the same as the one that runs under its id",
         why: "The task goes to the running one, so the difference would have no effect. Labels and the order \
             of most lists do not count.",
-        given: state!(
+        given: state!(agent: [
             "frameworks: [{id: {value: F1}, name: batch, user: svc}]",
             list!("executor_infos", executor_info!("command: {value: ./executor}"))
-        ),
+        ]),
         failing: custom!("command: {value: ./executor --fast}"),
         passing: custom!("command: {value: ./executor}"),
     }

@@ -60,7 +60,7 @@ rules! {
     LIMITS = "mesos/group-limits" {
         summary: "a task of a group has limits only with `share_cgroups` set to false",
         why: "Limits are set on cgroups, and by default it shares those of the executor.",
-        given: state!(capable!("TASK_RESOURCE_LIMITS")),
+        given: state!(agent: [capable!("TASK_RESOURCE_LIMITS")]),
         failing: pod!(task!("T1", "limits: {cpus: {value: 2}}")),
         passing: pod!(task!("T1",
             "limits: {cpus: {value: 2}}, container: {type: MESOS, linux_info: {share_cgroups: false}}")),

@@ -29,8 +29,8 @@ rules! {
     EXECUTOR_SHARED = "mesos/launch-executor-shared" {
         summary: "the executor of a LAUNCH holds no shared volume",
         why: "The allocator counts the copies of such a volume by task. Give it to the task.",
-        given: state!(; scalar!("cpus", 4), scalar!("mem", 64), scalar!("disk", 1),
-            volume!("db", 64, "shared: {}")),
+        given: state!(offered: [scalar!("cpus", 4), scalar!("mem", 64), scalar!("disk", 1),
+            volume!("db", 64, "shared: {}")]),
         failing: custom!([scalar!("cpus", 0.1), scalar!("mem", 32), volume!("db", 64, "shared: {}")],
             "command: {value: ./executor}"),
         passing: accept!(launch!(task!("T1", [volume!("db", 64, "shared: {}")],

@@ -37,7 +37,7 @@ rules! {
         summary: "an operation has an id only if its agent can report on it",
         why: "That takes the capability RESOURCE_PROVIDER, and for the agent's own resources also \
             AGENT_OPERATION_FEEDBACK.",
-        given: state!(capable!("RESOURCE_PROVIDER")),
+        given: state!(agent: [capable!("RESOURCE_PROVIDER")]),
         failing: accept!(concat!("{type: RESERVE, id: {value: op-1}, reserve: {",
             list!("resources", scalar!("cpus", 1, reserved!("eng"))), "}}")),
         passing: accept!(reserve!(scalar!("cpus", 1, reserved!("eng")))),

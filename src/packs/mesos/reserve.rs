@@ -123,7 +123,7 @@ rules! {
     UNRESERVE_VOLUME = "mesos/unreserve-volume" {
         summary: "a persistent volume is not unreserved",
         why: "Its data would be offered to every role. Destroy the volume first.",
-        given: state!(; volume!("db", 64), scalar!("disk", 64, reserved!("eng"))),
+        given: state!(offered: [volume!("db", 64), scalar!("disk", 64, reserved!("eng"))]),
         failing: accept!(unreserve!(volume!("db", 64))),
         passing: accept!(unreserve!(scalar!("disk", 64, reserved!("eng")))),
     }

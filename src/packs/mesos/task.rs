@@ -9,15 +9,15 @@ use super::names::check_id;
 use super::{checks, container, environment, usage};
 use crate::engine::{Report, rules};
 
-const WITH_LIMITS: &str = state!(capable!("TASK_RESOURCE_LIMITS"));
+const WITH_LIMITS: &str = state!(agent: [capable!("TASK_RESOURCE_LIMITS")]);
 
 rules! {
     ID_IN_USE = "mesos/task-id-in-use" {
         summary: "a task's id is not that of another task of its framework",
         why: "Status updates name a task by its id. A task on any agent counts, in any state, and so does an \
             earlier one of the call.",
-        given: state!("frameworks: [{id: {value: F1}, name: batch, user: svc}]",
-            list!("tasks", known_task!("T1", "TASK_RUNNING"))),
+        given: state!(agent: ["frameworks: [{id: {value: F1}, name: batch, user: svc}]",
+            list!("tasks", known_task!("T1", "TASK_RUNNING"))]),
         failing: job!(),
         passing: accept!(launch!(task!("T2", "command: {value: ./run}"))),
     }

@@ -11,13 +11,13 @@ use crate::engine::reader::Field;
 use crate::engine::{Report, rules};
 use crate::field::text::Quoted;
 
-const WITH_VOLUMES: &str = state!(; scalar!("cpus", 4), volume!("db", 64), volume!("logs", 32));
+const WITH_VOLUMES: &str = state!(offered: [scalar!("cpus", 4), volume!("db", 64), volume!("logs", 32)]);
 
 rules! {
     GPUS_WHOLE = "mesos/gpus-whole" {
         summary: "the GPUs of a list add up to a whole number",
         why: "A GPU cannot be divided between containers.",
-        given: state!(; scalar!("gpus", 2)),
+        given: state!(offered: [scalar!("gpus", 2)]),
         failing: job!([scalar!("gpus", 0.5)]),
         passing: job!([scalar!("gpus", 1)]),
     }
@@ -83,7 +83,7 @@ rules! {
     REVOCABLE_MIX = "mesos/revocable-mix" {
         summary: "a task and its executor do not mix revocable and ordinary resources of one name",
         why: "They run in one container, which cannot give up a part of what it has.",
-        given: state!(; scalar!("cpus", 4), scalar!("cpus", 4, "revocable: {}"), scalar!("mem", 64)),
+        given: state!(offered: [scalar!("cpus", 4), scalar!("cpus", 4, "revocable: {}"), scalar!("mem", 64)]),
         failing: job!([scalar!("cpus", 1, "revocable: {}"), scalar!("cpus", 1)]),
         passing: job!([scalar!("cpus", 1, "revocable: {}"), scalar!("mem", 64)]),
     }

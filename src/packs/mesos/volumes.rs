@@ -41,7 +41,7 @@ rules! {
     SHARED_CAPABILITY = "mesos/create-shared-capability" {
         summary: "only a framework with SHARED_RESOURCES creates a shared volume",
         why: "No other is offered one.",
-        given: state!(; scalar!("disk", 64, reserved!("eng"))),
+        given: state!(offered: [scalar!("disk", 64, reserved!("eng"))]),
         failing: accept!(create!(volume!("db", 64, "shared: {}"))),
         passing: accept!(create!(volume!("db", 64))),
     }
@@ -79,10 +79,9 @@ rules! {
     COPIES = "mesos/destroy-copies" {
         summary: "a shared volume that is destroyed is in the offers only once",
         why: "The other copy would be left with nothing behind it.",
-        given: state!(list!("checkpointed_resources", volume!("db", 64, "shared: {}"),
-            volume!("logs", 32, "shared: {}"));
-            volume!("db", 64, "shared: {}"), volume!("db", 64, "shared: {}"),
-                volume!("logs", 32, "shared: {}")),
+        given: state!(agent: [list!("checkpointed_resources", volume!("db", 64, "shared: {}"),
+            volume!("logs", 32, "shared: {}"))], offered: [volume!("db", 64, "shared: {}"), volume!("db", 64, "shared: {}"),
+                volume!("logs", 32, "shared: {}")]),
         failing: accept!(destroy!(volume!("db", 64, "shared: {}"))),
         passing: accept!(destroy!(volume!("logs", 32, "shared: {}"))),
     }

@@ -24,7 +24,7 @@ tables! {
         operations::ID_LAUNCH => "[0].id Forbidden"
         operations::ID_CAPABILITY => "[0].id Forbidden" {
             "a provider gives feedback itself": given!(
-                state!(capable!("RESOURCE_PROVIDER"); provided!("type: RAW, id: a")),
+                state!(agent: [capable!("RESOURCE_PROVIDER")], offered: [provided!("type: RAW, id: a")]),
                 accept!(concat!("{type: DESTROY_DISK, id: {value: op}, destroy_disk: {source: ",
                     provided!("type: RAW, id: a"), "}}"))
             ) => "",
@@ -39,12 +39,12 @@ tables! {
                 create!(volume!("a", 40), volume!("b", 40)), create!(volume!("a", 64)))
                 => "[1].create.volumes Invalid",
             "a MOUNT disk makes one volume": given!(
-                state!(; scalar!("disk", 64, reserved!("eng"), "disk: {source: {type: MOUNT}}")),
+                state!(offered: [scalar!("disk", 64, reserved!("eng"), "disk: {source: {type: MOUNT}}")]),
                 accept!(create!(volume!("a", 64; "source: {type: MOUNT}"),
                     volume!("b", 64; "source: {type: MOUNT}")))
             ) => "[0].create.volumes Invalid",
             "a resized volume is not usable yet": given!(
-                state!(capable!("RESIZE_VOLUME"); volume!("db", 64)),
+                state!(agent: [capable!("RESIZE_VOLUME")], offered: [volume!("db", 64)]),
                 accept!(operation!("SHRINK_VOLUME", "shrink_volume", concat!("volume: ", volume!("db", 64)),
                     "subtract: {value: 4}"),
                     destroy!(volume!("db", 60)))

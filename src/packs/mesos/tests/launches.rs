@@ -16,8 +16,8 @@ macro_rules! shared {
 
 /// The executor `E1` runs, with these fields.
 macro_rules! running {
-    ($fields:literal $(, $more:expr)*) => { state!(list!("executor_infos", executor_info!($fields)) $(,
-        $more)*) };
+    ($fields:literal $(, $more:expr)*) => { state!(agent: [list!("executor_infos", executor_info!($fields)) $(,
+        $more)*]) };
 }
 
 tables! {
@@ -104,8 +104,8 @@ tables! {
             "earlier in the call": accept!(launch!(run!("T2", scalar!("cpus", 1))),
                 launch!(run!("T2", scalar!("cpus", 1))))
                 => "spec.accept.operations[1].launch.task_infos[0].task_id Duplicate",
-            "a lone task that has ended": given!(state!(concat!("tasks: ",
-                known_task!("T1", "TASK_FAILED"))), job!()) => "task_id Duplicate",
+            "a lone task that has ended": given!(state!(agent: [concat!("tasks: ",
+                known_task!("T1", "TASK_FAILED"))]), job!()) => "task_id Duplicate",
         }
         task::AGENT => "agent_id Invalid"
         task::KILL_GRACE => "kill_policy.grace_period.nanoseconds Invalid"
@@ -151,10 +151,10 @@ tables! {
                 executor!("command: {}")))) => "[0].launch.task_infos[0].resources Invalid",
             "a running one does not": given!(running!("command: {}"),
                 accept!(launch!(task!("T1", [scalar!("cpus", 4)], executor!("command: {}"))))) => "",
-            "a shared volume is not used up": given!(state!(; shared!()),
+            "a shared volume is not used up": given!(state!(offered: [shared!()]),
                 accept!(launch!(run!("T1", shared!()), run!("T2", shared!())))) => "",
             "until the next CREATE": given!(
-                state!(; shared!(), scalar!("disk", 8, reserved!("eng"))),
+                state!(offered: [shared!(), scalar!("disk", 8, reserved!("eng"))]),
                 accept!(launch!(run!("T1", shared!())), create!(volume!("logs", 8)),
                     launch!(run!("T2", shared!())))
             ) => "[2].launch.task_infos[0].resources Invalid",
@@ -197,7 +197,7 @@ tables! {
     under OPERATION; {
         group::FIT => "launch_group Invalid" {
             "each use of a shared volume takes a copy": given!(
-                state!(; scalar!("cpus", 1), scalar!("mem", 32), scalar!("disk", 1), shared!()),
+                state!(offered: [scalar!("cpus", 1), scalar!("mem", 32), scalar!("disk", 1), shared!()]),
                 pod!(task!("T1", [shared!()]), task!("T2", [shared!()]))
             ) => "launch_group Invalid",
             "not with another fault": pod!(task!("T1", [scalar!("cpus", 9)]), task!("T1"))

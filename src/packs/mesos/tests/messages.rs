@@ -161,7 +161,7 @@ tables! {
                 => "resources[1].disk.persistence.id Duplicate",
             "an empty one": job!([volume!("db", 64), volume!("db", 0)]) => "",
             "copies of a shared one": given!(
-                state!(; volume!("db", 64, "shared: {}"), volume!("db", 64, "shared: {}")),
+                state!(offered: [volume!("db", 64, "shared: {}"), volume!("db", 64, "shared: {}")]),
                 job!([volume!("db", 64, "shared: {}"), volume!("db", 64, "shared: {}")])
             ) => "",
             "the id rules apply": job!([volume!("a/b", 64)])

@@ -102,7 +102,7 @@ fn an_invalid_fact_is_said_to_be_unknown() {
             given!(with!(framework!("roles: [eng]"), agent!(), offer!()), job!()),
             "mesos/call-framework-unknown",
         ),
-        (given!(state!(; scalar!("cpus", -4)), job!()), "mesos/offer-unknown"),
+        (given!(state!(offered: [scalar!("cpus", -4)]), job!()), "mesos/offer-unknown"),
     ] {
         let verdict = testing::judge(&example(&launch::FIT, patch));
         assert_eq!((rules(&verdict.causes), rules(&verdict.warnings)), (vec![], vec![expected]));
@@ -170,7 +170,7 @@ fn what_does_not_fit_is_told_with_the_amounts() {
             r#"needs 10 of mem (reserved for "eng"), but the offers have none left"#,
         ),
         (
-            given!(state!(; volume!("db", 64)), job!([volume!("db", 32)])),
+            given!(state!(offered: [volume!("db", 64)]), job!([volume!("db", 32)])),
             r#"needs 32 of disk (reserved for "eng", volume "db"), but the offers have 64, which can only be taken whole"#,
         ),
     ] {
