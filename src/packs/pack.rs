@@ -3,9 +3,13 @@
 use std::sync::Arc;
 
 use super::{NativeFormat, Options};
-use crate::engine::{Facts, Index, Kind, Ratchet, Report, Request, Rule, RuleRef, ScaleRoute, Validator};
+use crate::engine::{
+    Facts, Index, Kind, Operation, Ratchet, Report, Request, Rule, RuleRef, ScaleRoute, Validator,
+};
 
-/// A namespaced kind that a pack judges on CREATE and UPDATE.
+const WRITES: &[Operation] = &[Operation::Create, Operation::Update];
+
+/// A namespaced kind that a pack judges.
 pub struct Resource {
     /// The kind.
     pub kind: Kind<'static>,
@@ -13,6 +17,27 @@ pub struct Resource {
     pub plural: &'static str,
     /// The dotted path that `/scale` sets, if it has that subresource and a rule reads the count.
     pub replicas: Option<&'static str>,
+    /// The writes that its rules judge.
+    pub operations: &'static [Operation],
+}
+
+impl Resource {
+    /// A kind that is judged on CREATE and UPDATE.
+    pub const fn new(kind: Kind<'static>, plural: &'static str) -> Self {
+        Self { kind, plural, replicas: None, operations: WRITES }
+    }
+
+    /// The same kind, with the dotted path that its `/scale` sets.
+    pub const fn scaled_at(mut self, replicas: &'static str) -> Self {
+        self.replicas = Some(replicas);
+        self
+    }
+
+    /// The same kind, judged on these operations instead.
+    pub const fn judged_on(mut self, operations: &'static [Operation]) -> Self {
+        self.operations = operations;
+        self
+    }
 }
 
 /// How rules find objects of a kind, which decides the permissions that they need.
@@ -116,11 +141,18 @@ impl Validator for Configured {
     }
 
     fn validate(&self, request: &Request<'_>, facts: &Facts<'_>, report: &mut Report) {
-        (self.pack.validate)(request, facts, &self.options, report);
+        let resource = self.pack.resources.iter().find(|resource| resource.kind == request.kind);
+        if resource.map_or(WRITES, |resource| resource.operations).contains(&request.operation) {
+            (self.pack.validate)(request, facts, &self.options, report);
+        }
+    }
+
+    fn judges(&self, operation: Operation) -> bool {
+        self.pack.resources.iter().any(|resource| resource.operations.contains(&operation))
     }
 
     fn scale_routes(&self) -> Vec<ScaleRoute> {
-        let route = |Resource { kind, plural, replicas }: &Resource| {
+        let route = |Resource { kind, plural, replicas, .. }: &Resource| {
             Some(ScaleRoute {
                 kind: kind.clone(),
                 plural: (*plural).to_owned(),

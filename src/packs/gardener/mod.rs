@@ -32,12 +32,8 @@ pub static PACK: Pack = Pack {
     name: "gardener",
     title: "Gardener",
     resources: &[
-        Resource {
-            kind: Kind::new("machine.sapcloud.io", "v1alpha1", "MachineClass"),
-            plural: "machineclasses",
-            replicas: None,
-        },
-        Resource { kind: LEGACY_KIND, plural: "awsmachineclasses", replicas: None },
+        Resource::new(Kind::new("machine.sapcloud.io", "v1alpha1", "MachineClass"), "machineclasses"),
+        Resource::new(LEGACY_KIND, "awsmachineclasses"),
     ],
     subjects: &[
         RULES,

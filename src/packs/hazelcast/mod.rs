@@ -25,11 +25,8 @@ use crate::engine::{Facts, Kind, Report, Request, rules};
 pub static PACK: Pack = Pack {
     name: "hazelcast",
     title: "Hazelcast",
-    resources: &[Resource {
-        kind: Kind::new("hazelcast.com", "v1alpha1", "Hazelcast"),
-        plural: "hazelcasts",
-        replicas: Some("spec.clusterSize"),
-    }],
+    resources: &[Resource::new(Kind::new("hazelcast.com", "v1alpha1", "Hazelcast"), "hazelcasts")
+        .scaled_at("spec.clusterSize")],
     reads: lookups::READS,
     subjects: &[
         RULES,

@@ -13,7 +13,7 @@ pub const fn kind(name: &'static str) -> Kind<'static> {
 }
 
 const fn resource(name: &'static str, plural: &'static str) -> Resource {
-    Resource { kind: kind(name), plural, replicas: None }
+    Resource::new(kind(name), plural)
 }
 
 const fn read(name: &'static str, plural: &'static str) -> Read {

@@ -35,7 +35,7 @@ const CIB: Kind<'static> = Kind::new("pacemaker.fieldgate.dev", "v1alpha1", "Pac
 pub static PACK: Pack = Pack {
     name: "pacemaker",
     title: "Pacemaker",
-    resources: &[Resource { kind: KIND, plural: PLURAL, replicas: None }],
+    resources: &[Resource::new(KIND, PLURAL)],
     subjects: &[
         shape::RULES,
         shape::nodes::RULES,

@@ -20,11 +20,10 @@ use crate::json::Value;
 pub static PACK: Pack = Pack {
     name: "polardbx",
     title: "PolarDB-X",
-    resources: &[Resource {
-        kind: Kind::new("polardbx.aliyun.com", "v1", "PolarDBXCluster"),
-        plural: "polardbxclusters",
-        replicas: None,
-    }],
+    resources: &[Resource::new(
+        Kind::new("polardbx.aliyun.com", "v1", "PolarDBXCluster"),
+        "polardbxclusters",
+    )],
     subjects: &[
         RULES,
         settings::RULES,
