@@ -9,7 +9,8 @@ use super::usage;
 use crate::engine::reader::{Field, Place};
 use crate::engine::{Report, rules};
 
-const WITH_DISKS: &str = state!(agent: [capable!("RESOURCE_PROVIDER")], offered: [provided!("type: RAW, profile: fast"),
+const WITH_DISKS: &str = state!(agent: [capable!("RESOURCE_PROVIDER")],
+    offered: [provided!("type: RAW, profile: fast"),
     provided!("type: MOUNT, id: vol-1")]);
 
 rules! {

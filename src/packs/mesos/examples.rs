@@ -82,7 +82,7 @@ macro_rules! with {
     ($($object:expr),*) => { concat!("{", list!("with" $(, $object)*), "}") };
 }
 
-/// The framework, the agent with these further fields, and the offer of these resources or else the usual ones.
+/// The framework, the agent with these further fields, and an offer of these resources or the usual ones.
 macro_rules! state {
     (agent: [$($field:expr),*], offered: [$($resource:expr),*]) => {
         with!(framework!("role: eng"), agent!($($field),*), offer!($($resource),*))

@@ -16,8 +16,9 @@ macro_rules! shared {
 
 /// The executor `E1` runs, with these fields.
 macro_rules! running {
-    ($fields:literal $(, $more:expr)*) => { state!(agent: [list!("executor_infos", executor_info!($fields)) $(,
-        $more)*]) };
+    ($fields:literal $(, $more:expr)*) => {
+        state!(agent: [list!("executor_infos", executor_info!($fields)) $(, $more)*])
+    };
 }
 
 tables! {
