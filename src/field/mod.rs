@@ -1,11 +1,14 @@
 //! The vocabulary of every rule: paths, violations, quantities and names.
 
+pub mod formats;
 pub mod names;
 mod path;
 mod quantity;
 pub mod re2;
 mod shown;
 pub mod text;
+pub mod time;
+pub mod url;
 mod violation;
 
 pub use path::{Path, Segment};

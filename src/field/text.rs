@@ -32,16 +32,25 @@ pub struct Quoted<'a>(pub &'a str);
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut chars = self.0.chars();
-        f.write_char('"')?;
-        for c in chars.by_ref().take(MAX_QUOTED) {
-            if matches!(c, '"' | '\\') {
-                f.write_char('\\')?;
-            }
-            write_escaped(f, c)?;
-        }
-        f.write_char('"')?;
+        write_quoted(f, chars.by_ref().take(MAX_QUOTED))?;
         if chars.next().is_some() { write!(f, "... ({} bytes)", self.0.len()) } else { Ok(()) }
     }
+}
+
+/// The whole of a text, in double quotes as Go's `%q` has it.
+pub fn go_quoted(text: &str) -> String {
+    fmt::from_fn(|f| write_quoted(f, text.chars())).to_string()
+}
+
+fn write_quoted(f: &mut fmt::Formatter<'_>, chars: impl Iterator<Item = char>) -> fmt::Result {
+    f.write_char('"')?;
+    for c in chars {
+        if matches!(c, '"' | '\\') {
+            f.write_char('\\')?;
+        }
+        write_escaped(f, c)?;
+    }
+    f.write_char('"')
 }
 
 /// Text that was written as a block, with each run of white space made one space.
