@@ -1,161 +1,203 @@
 //! JSON as CEL sees it. A list or map is converted one level deep when it is first read.
 
 use std::any::Any;
-use std::collections::HashMap;
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
-use cel::common::traits::{Adder, Container, Indexer, Iterable, Sizer, Zeroer};
-use cel::common::types::{
-    self, CelBool, CelDouble, CelInt, CelList, CelMap, CelMapKey, CelNull, CelOptional, CelString, Kind,
-};
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE, Engine};
+use cel::common::traits::{Container, Indexer, Iterable, Sizer, Zeroer};
+use cel::common::types::{self, CelBool, CelBytes, CelDouble, CelInt, CelList, CelNull, CelString};
 use cel::common::value::Val;
 
-use super::budget::{self, STEPS_PER_ITEM};
-use crate::engine::MAX_DEPTH;
+use super::clock;
+use super::map::{Key, Map};
+use super::meter::{self, BYTES_PER_STEP, STEPS_PER_ITEM, Spent};
+use super::schema::{ListType, NoSchema, Schema};
+use super::value::{self, Boxed, MAX_DEPTH, Shape};
+use crate::field::time;
 use crate::json::{Type, Value};
 
-pub type Boxed<'a> = Box<dyn Val + 'a>;
-
-/// The CEL value of some JSON. Integers are signed, and a member that is `null` is absent.
-pub fn of(json: Option<Value<'_>>) -> Boxed<'_> {
-    json.map_or(Box::new(CelNull), |json| at_depth(json, 0))
+/// How some JSON is read.
+#[derive(Clone, Copy)]
+pub enum Reading<S> {
+    Plain,
+    /// A member that is `null` is absent.
+    WithoutNulls,
+    Typed(S),
+    /// It has `apiVersion`, `kind` and `metadata` beside its schema's properties.
+    Resource(S),
+    /// It has `name` and `generateName` beside its schema's properties.
+    Metadata(Option<S>),
 }
 
-fn at_depth(json: Value<'_>, depth: usize) -> Boxed<'_> {
-    match json.json_type() {
-        Type::Null => Box::new(CelNull),
-        Type::Bool => Box::new(CelBool::from(json.as_bool().unwrap_or_default())),
-        Type::String => Box::new(CelString::from(json.as_str().unwrap_or_default())),
-        Type::Number => match json.as_integer::<i64>() {
-            Some(integer) => Box::new(CelInt::from(integer)),
-            None => Box::new(CelDouble::from(json.as_f64().unwrap_or_default())),
-        },
-        Type::Array | Type::Object => {
-            Box::new(View(Arc::new(Node { json, depth, contents: OnceLock::new(), keys: OnceLock::new() })))
+impl<S: Schema> Reading<S> {
+    pub fn of(schema: Option<S>) -> Self {
+        match schema {
+            Some(schema) if schema.is_embedded_resource() => Self::Resource(schema),
+            Some(schema) if schema.type_name().is_some() => Self::Typed(schema),
+            _ => Self::Plain,
+        }
+    }
+
+    fn shape(self, json: Value<'_>) -> Shape {
+        match (json.json_type(), self) {
+            (Type::Array, Self::Typed(schema)) => Shape::List(schema.list_type()),
+            (Type::Array, _) => Shape::List(ListType::Atomic),
+            (_, Self::Plain | Self::WithoutNulls) => Shape::Map,
+            (_, Self::Typed(schema)) if schema.additional_properties().is_some() => Shape::Map,
+            _ => Shape::Object,
+        }
+    }
+
+    fn of_items(self) -> Self {
+        match self {
+            Self::WithoutNulls => self,
+            Self::Typed(schema) => Self::of(schema.items()),
+            _ => Self::Plain,
+        }
+    }
+
+    /// How a member is read, if a rule can name it.
+    fn of_member(self, member: Value<'_>) -> Option<Self> {
+        let name = member.key();
+        let property = |schema: S| schema.property(name).map(|property| Self::of(Some(property)));
+        match self {
+            Self::Plain | Self::WithoutNulls => Some(self),
+            Self::Typed(schema) if schema.additional_properties().is_some() => {
+                Some(Self::of(schema.additional_properties()))
+            }
+            _ if member.is_null() => None,
+            Self::Resource(_) if matches!(name, "apiVersion" | "kind") => Some(Self::Plain),
+            Self::Resource(schema) if name == "metadata" => Some(Self::Metadata(schema.property(name))),
+            Self::Metadata(_) if matches!(name, "name" | "generateName") => Some(Self::Plain),
+            Self::Typed(schema) | Self::Resource(schema) => property(schema),
+            Self::Metadata(schema) => schema.and_then(property),
         }
     }
 }
 
-/// Whether this is a list or map of the request, which is shared and so costs nothing to copy.
-pub fn is_view(value: &dyn Val) -> bool {
-    value.as_any().is_some_and(<dyn Any>::is::<Marker>)
+pub fn of<'a, S: Schema + 'a>(json: Value<'a>, reading: Reading<S>) -> Boxed<'a> {
+    Source { json, reading, depth: 0 }.convert()
 }
 
-/// The items of a list, or the keys of a map.
-pub fn items<'b, 'v>(value: &'b (dyn Val + 'v)) -> impl Iterator<Item = &'b (dyn Val + 'v)> {
-    let mut items = value.as_iterable().map(Iterable::iter);
-    std::iter::from_fn(move || items.as_mut()?.next())
+/// A list that compares and adds as one of this type does.
+pub fn of_items(items: Vec<Boxed<'_>>, list_type: ListType) -> Boxed<'_> {
+    let contents = OnceLock::from(Box::new(CelList::from(items)) as Boxed<'_>);
+    Box::new(View::<NoSchema>(Arc::new(Node { source: None, shape: Shape::List(list_type), contents })))
 }
 
-pub fn size(value: &dyn Val) -> usize {
-    value.as_sizer().map_or(0, |sized| *sized.size().inner() as usize)
+#[derive(Clone, Copy)]
+struct Source<'a, S> {
+    json: Value<'a>,
+    reading: Reading<S>,
+    depth: usize,
 }
 
-pub fn text<'b>(value: &'b (dyn Val + '_)) -> Option<&'b str> {
-    value.try_into().ok()
-}
-
-/// `==`, paid for as it goes. The crate's own lists and maps are equal to no view.
-pub fn equal(a: &dyn Val, b: &dyn Val) -> bool {
-    let bytes = text(a).zip(text(b)).map_or(0, |(a, b)| a.len().min(b.len()));
-    if budget::spend(1 + bytes / budget::BYTES_PER_STEP).is_err() {
-        return false;
-    }
-    match (a.get_type().kind(), b.get_type().kind()) {
-        (Kind::List, Kind::List) => size(a) == size(b) && items(a).zip(items(b)).all(|(a, b)| equal(a, b)),
-        (Kind::Map, Kind::Map) => {
-            let agree = |key: &dyn Val| {
-                budget::spend_on_bytes(text(key).map_or(0, str::len)).ok()?;
-                Some(equal(&*a.as_indexer()?.get(key).ok()?, &*b.as_indexer()?.get(key).ok()?))
-            };
-            size(a) == size(b) && items(a).all(|key| agree(key) == Some(true))
+impl<'a, S: Schema + 'a> Source<'a, S> {
+    fn convert(self) -> Boxed<'a> {
+        let Self { json, reading, .. } = self;
+        if let Reading::Typed(schema) = reading
+            && let Some(scalar) = typed_scalar(json, schema)
+        {
+            return scalar;
         }
-        _ => match (present(a), present(b)) {
-            (Some(a), Some(b)) => equal(a, b),
-            _ => a.equals(b),
-        },
+        match json.json_type() {
+            Type::Null => Box::new(CelNull),
+            Type::Bool => Box::new(CelBool::from(json.as_bool().unwrap_or_default())),
+            Type::String => Box::new(CelString::from(json.as_str().unwrap_or_default())),
+            Type::Number => match json.as_integer::<i64>() {
+                Some(integer) => Box::new(CelInt::from(integer)),
+                None => Box::new(CelDouble::from(json.as_f64().unwrap_or_default())),
+            },
+            Type::Array | Type::Object => {
+                let shape = reading.shape(json);
+                Box::new(View(Arc::new(Node { source: Some(self), shape, contents: OnceLock::new() })))
+            }
+        }
+    }
+
+    /// The items or members, once they are paid for.
+    fn contents(self) -> Result<Boxed<'a>, Spent> {
+        if self.depth > MAX_DEPTH {
+            return Err(meter::give_up());
+        }
+        let Self { json, reading, depth } = self;
+        let convert = |json, reading| Self { json, reading, depth: depth + 1 }.convert();
+        if json.json_type() == Type::Array {
+            meter::spend_on_items(json.items().count())?;
+            let items = json.items().map(|item| convert(item, reading.of_items()));
+            return Ok(Box::new(CelList::from(items.collect::<Vec<_>>())));
+        }
+        let keeps_nulls = !matches!(reading, Reading::WithoutNulls);
+        let members = json.members().filter(|member| keeps_nulls || !member.is_null());
+        meter::spend(
+            members.clone().map(|member| STEPS_PER_ITEM + member.key().len() / BYTES_PER_STEP).sum(),
+        )?;
+        let entries = members.map(|member| match reading.of_member(member) {
+            Some(reading) => (Key::from(member.key()), convert(member, reading)),
+            // It still counts for `==`, so it gets a key that no field name is.
+            None => (Key::Text(format!("\0{}", member.key()).into()), convert(member, Reading::Plain)),
+        });
+        Ok(Box::new(Map::new(entries.collect())))
     }
 }
 
-/// The value inside an optional.
-pub fn present<'b, 'v>(value: &'b (dyn Val + 'v)) -> Option<&'b (dyn Val + 'v)> {
-    value.downcast_ref::<CelOptional<'_>>()?.option()
+/// The value of a scalar that its schema gives another type. One that does not fit keeps the type it has.
+fn typed_scalar(json: Value<'_>, schema: impl Schema) -> Option<Boxed<'static>> {
+    if schema.type_name() == Some("number") {
+        return Some(Box::new(CelDouble::from(json.as_f64()?)));
+    }
+    let (format, text) = (schema.format()?, json.as_str()?);
+    match format {
+        "duration" => clock::duration(time::loose_duration(text)?),
+        "date" => clock::timestamp(&format!("{text}T00:00:00Z")),
+        "date-time" => clock::timestamp(text),
+        "byte" => {
+            let bytes = BASE64_STANDARD.decode(text).or_else(|_| BASE64_URL_SAFE.decode(text));
+            Some(Box::new(CelBytes::from(bytes.ok()?)))
+        }
+        _ => None,
+    }
 }
-
-/// Tells a view from other values. The view itself borrows, so it is no `Any`.
-struct Marker;
 
 #[derive(Clone)]
-struct View<'a>(Arc<Node<'a>>);
+struct View<'a, S>(Arc<Node<'a, S>>);
 
-struct Node<'a> {
-    json: Value<'a>,
-    depth: usize,
+struct Node<'a, S> {
+    /// Absent if the contents were given.
+    source: Option<Source<'a, S>>,
+    shape: Shape,
     contents: OnceLock<Boxed<'a>>,
-    keys: OnceLock<CelList<'a>>,
 }
 
-impl<'a> View<'a> {
-    fn is_list(&self) -> bool {
-        self.0.json.json_type() == Type::Array
-    }
-
-    /// The items or members. Once the budget is spent there are none, as no result counts after that.
-    fn children(&self) -> impl Iterator<Item = Value<'a>> + use<'a> {
-        let json = self.0.json;
-        let children = json.items().chain(json.members().filter(|member| !member.is_null()));
-        // An old object may nest deeper than a new one may, and comparing it would recurse that deep.
-        let is_too_deep = self.0.depth > 2 * MAX_DEPTH;
-        let key_steps = |child: Value<'_>| child.key().len() / budget::BYTES_PER_STEP;
-        let steps = children.clone().map(|child| STEPS_PER_ITEM + key_steps(child)).sum();
-        let is_paid = budget::spend(if is_too_deep { usize::MAX } else { steps }).is_ok();
-        children.take_while(move |_| is_paid)
-    }
-
+impl<'a, S: Schema + 'a> View<'a, S> {
+    /// Once the budget is spent there are none, as no result counts after that. That is not remembered.
     fn contents(&self) -> &(dyn Val + 'a) {
-        let convert = |child| at_depth(child, self.0.depth + 1);
-        let contents = self.0.contents.get_or_init(|| {
-            if self.is_list() {
-                return Box::new(CelList::from(self.children().map(convert).collect::<Vec<_>>()));
-            }
-            let entries = self.children().map(|member| (CelMapKey::from(member.key()), convert(member)));
-            Box::new(CelMap::from(entries.collect::<HashMap<_, _>>()))
-        });
-        contents.as_ref()
-    }
-
-    /// In order, so that a verdict depends neither on a hash nor on how a file was written.
-    fn keys(&self) -> &CelList<'a> {
-        self.0.keys.get_or_init(|| {
-            let mut keys: Vec<&str> = self.children().map(Value::key).collect();
-            keys.sort_unstable();
-            keys.into_iter().map(|key| Box::new(CelString::from(key)) as Boxed<'a>).collect::<Vec<_>>().into()
-        })
+        static NOTHING: LazyLock<CelList<'static>> = LazyLock::new(CelList::default);
+        if let Some(contents) = self.0.contents.get() {
+            return contents.as_ref();
+        }
+        match self.0.source.map(Source::contents) {
+            Some(Ok(contents)) => self.0.contents.get_or_init(|| contents).as_ref(),
+            _ => &*NOTHING,
+        }
     }
 }
 
 /// Leaves the contents out, as they may be a secret.
-impl fmt::Debug for View<'_> {
+impl<S> fmt::Debug for View<'_, S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.get_type().name())
+        self.0.shape.fmt(f)
     }
 }
 
-impl Val for View<'_> {
+impl<'a, S: Schema + 'a> Val for View<'a, S> {
     fn get_type(&self) -> &types::Type {
-        if self.is_list() { &types::LIST_TYPE } else { &types::MAP_TYPE }
+        if matches!(self.0.shape, Shape::List(_)) { &types::LIST_TYPE } else { &types::MAP_TYPE }
     }
 
     fn cel_type() -> &'static types::Type {
         &types::DYN_TYPE
-    }
-
-    fn as_adder<'b, 'v>(&'b self) -> Option<&'b (dyn Adder + 'v)>
-    where
-        Self: 'v,
-    {
-        self.contents().as_adder()
     }
 
     fn as_container(&self) -> Option<&dyn Container> {
@@ -173,7 +215,7 @@ impl Val for View<'_> {
     where
         Self: 'v,
     {
-        if self.is_list() { self.contents().as_iterable() } else { self.keys().as_iterable() }
+        self.contents().as_iterable()
     }
 
     fn as_sizer(&self) -> Option<&dyn Sizer> {
@@ -185,7 +227,7 @@ impl Val for View<'_> {
     }
 
     fn equals(&self, other: &dyn Val) -> bool {
-        self.get_type() == other.get_type() && equal(self, other)
+        value::kind(self) == value::kind(other) && value::equal(self, other)
     }
 
     fn clone_as_boxed<'v>(&self) -> Boxed<'v>
@@ -196,6 +238,6 @@ impl Val for View<'_> {
     }
 
     fn as_any(&self) -> Option<&dyn Any> {
-        Some(&Marker)
+        Some(&self.0.shape)
     }
 }

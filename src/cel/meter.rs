@@ -42,3 +42,13 @@ pub fn spend(steps: usize) -> Result<(), Spent> {
 pub fn spend_on_bytes(bytes: usize) -> Result<(), Spent> {
     spend(bytes / BYTES_PER_STEP)
 }
+
+pub fn spend_on_items(items: usize) -> Result<(), Spent> {
+    spend(items.saturating_mul(STEPS_PER_ITEM))
+}
+
+/// Ends the evaluation for want of something other than steps, such as stack.
+pub fn give_up() -> Spent {
+    LEFT.set(None);
+    Spent
+}

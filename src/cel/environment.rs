@@ -1,0 +1,44 @@
+//! What an expression may name, and how large it may be.
+
+use super::library::{self, Library};
+use super::program::Program;
+use super::rewrite::Rewriter;
+use super::syntax::{self, Limits};
+
+/// The functions, variables and limits that expressions are compiled with.
+#[derive(Clone)]
+pub struct Environment {
+    library: &'static Library,
+    variables: Vec<String>,
+    limits: Limits,
+}
+
+impl Environment {
+    /// The API server's functions, and the few more that a FieldPolicy has.
+    pub fn field_policy(variables: &[&str]) -> Self {
+        // A policy limits the patterns of all its rules together.
+        let limits = Limits { bytes: 4096, nesting: 32, pattern_bytes: usize::MAX };
+        Self::new(&library::FIELD_POLICY, variables, limits)
+    }
+
+    /// The API server's functions, for its own kinds of rule. It takes expressions of this length.
+    pub fn kubernetes(variables: &[&str]) -> Self {
+        let limits = Limits { bytes: 100_000, nesting: 64, pattern_bytes: 32 << 20 };
+        Self::new(&library::KUBERNETES, variables, limits)
+    }
+
+    fn new(library: &'static Library, variables: &[&str], limits: Limits) -> Self {
+        Self { library, variables: variables.iter().map(|&name| name.to_owned()).collect(), limits }
+    }
+
+    /// Adds a variable. Its name may have one dot, as `variables.replicas` has.
+    pub fn declare(&mut self, variable: String) {
+        self.variables.push(variable);
+    }
+
+    /// Compiles `source`, or says what is wrong with it. Names are checked now, and types when it runs.
+    pub fn compile(&self, source: &str) -> Result<Program, String> {
+        let tree = syntax::parse(source, &self.library.env, self.limits)?;
+        Rewriter::new(source, self.library, &self.variables, self.limits).compile(tree)
+    }
+}
