@@ -3,7 +3,10 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use kube::config::{Config, KubeConfigOptions, Kubeconfig};
+use kube::Config;
+
+use super::connect_error::ConnectError;
+use super::{kubeconfig, transport};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -20,37 +23,19 @@ pub struct Connection {
     context: Option<String>,
 }
 
-/// There is no usable kubeconfig or ServiceAccount.
-#[derive(Debug, thiserror::Error)]
-#[error("cannot set up a client for the cluster: {}", first_line(.0))]
-pub struct ConnectError(#[from] kube::Error);
-
-/// A YAML error goes on to quote the file, which holds credentials.
-fn first_line(error: &kube::Error) -> String {
-    let text = match error {
-        kube::Error::InferConfig(cause) => cause.to_string(),
-        kube::Error::InferKubeconfig(cause) => cause.to_string(),
-        other => other.to_string(),
-    };
-    text.lines().next().unwrap_or_default().to_owned()
-}
-
 impl Connection {
     /// A client for that cluster. Nothing is sent yet.
     pub async fn connect(&self) -> Result<kube::Client, ConnectError> {
-        let mut config = self.config().await?;
+        let mut config = self.config()?;
         config.connect_timeout = Some(CONNECT_TIMEOUT);
-        Ok(config.try_into()?)
+        transport::client(config).await
     }
 
-    async fn config(&self) -> kube::Result<Config> {
-        let options = KubeConfigOptions { context: self.context.clone(), ..KubeConfigOptions::default() };
-        match (&self.kubeconfig, &self.context) {
-            (Some(file), _) => {
-                Ok(Config::from_custom_kubeconfig(Kubeconfig::read_from(file)?, &options).await?)
-            }
-            (None, Some(_)) => Ok(Config::from_kubeconfig(&options).await?),
-            (None, None) => Config::infer().await.map_err(kube::Error::InferConfig),
+    fn config(&self) -> Result<Config, ConnectError> {
+        let config = kubeconfig::load(self.kubeconfig.as_deref(), self.context.as_deref());
+        if self.kubeconfig.is_some() || self.context.is_some() {
+            return config;
         }
+        config.or_else(|error| Config::incluster().map_err(|_| error))
     }
 }

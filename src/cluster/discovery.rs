@@ -1,44 +1,11 @@
 //! From a kind to the resource that serves it.
 
-use std::fmt;
 use std::sync::Arc;
 
 use super::error::Failure;
-use super::{Cluster, Error, lock};
+use super::{Cluster, Error, Resource, lock};
 use crate::engine::Kind;
 use crate::field::names::{is_dns1123_label, is_dns1123_subdomain};
-
-/// How the API server serves a kind. It displays as kubectl spells it: `deployments.apps`.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Resource {
-    /// The kind.
-    pub kind: Kind<'static>,
-    /// Its name in URLs and permissions.
-    pub plural: String,
-    /// Whether its objects live in namespaces.
-    pub is_namespaced: bool,
-    /// Such as `scale` and `status`.
-    pub subresources: Vec<String>,
-}
-
-impl Resource {
-    /// Its objects in one namespace, or in all.
-    pub(super) fn collection(&self, namespace: Option<&str>) -> kube::core::Request {
-        let root = if self.kind.group.is_empty() { "api" } else { "apis" };
-        let (version, plural) = (self.kind.api_version(), &self.plural);
-        kube::core::Request::new(match namespace.filter(|_| self.is_namespaced) {
-            Some(namespace) => format!("/{root}/{version}/namespaces/{namespace}/{plural}"),
-            None => format!("/{root}/{version}/{plural}"),
-        })
-    }
-}
-
-impl fmt::Display for Resource {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let dot = if self.kind.group.is_empty() { "" } else { "." };
-        write!(f, "{}{dot}{}", self.plural, self.kind.group)
-    }
-}
 
 impl Cluster {
     /// The resource of a kind, or `None` if the kind is not installed. Only a find is remembered, so a kind
@@ -55,7 +22,9 @@ impl Cluster {
     pub async fn discover(&self, kind: &Kind<'_>) -> Result<Option<Arc<Resource>>, Error> {
         let found = self.describe(kind).await?.map(Arc::new);
         match &found {
-            Some(resource) => drop(lock(&self.discovered).insert(kind.to_static(), resource.clone())),
+            Some(resource) => {
+                lock(&self.discovered).insert(kind.to_static(), resource.clone());
+            }
             None => self.forget(kind),
         }
         Ok(found)

@@ -42,7 +42,10 @@ pub enum Failure {
     Conflict,
     /// A 410.
     #[error("the API server no longer has the changes since the last read")]
-    Expired,
+    Expired {
+        /// For a list, the token that gives the rest of it as it is now.
+        rest: Option<String>,
+    },
     /// The deadline has passed.
     #[error("the API server did not answer in time")]
     Late,
@@ -89,9 +92,13 @@ impl Failure {
 impl From<kube::Error> for Failure {
     fn from(error: kube::Error) -> Self {
         let kube::Error::Api(status) = &error else {
-            let chain = iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-            let root = chain.last().map(ToString::to_string).unwrap_or_default();
-            return Self::Other(Printable::new(&root, MAX_SHOWN).to_string());
+            let chain = iter::successors(Some(&error as &(dyn std::error::Error + 'static)), |error| {
+                (*error).source()
+            });
+            // The root of a failure to log in, such as a missing field, means nothing on its own.
+            let telling = chain.clone().find(|error| error.is::<kube::client::AuthError>()).or(chain.last());
+            let text = telling.map(ToString::to_string).unwrap_or_default();
+            return Self::Other(Printable::new(&text, MAX_SHOWN).to_string());
         };
         match status.code {
             401 => Self::Unauthorized,
@@ -99,7 +106,7 @@ impl From<kube::Error> for Failure {
             404 if status.details.as_ref().is_some_and(|details| !details.name.is_empty()) => Self::NoObject,
             404 => Self::NoPath,
             409 => Self::Conflict,
-            410 => Self::Expired,
+            410 => Self::Expired { rest: status.metadata.as_ref().and_then(|list| list.continue_.clone()) },
             code => Self::Other(format!("the API server answered with status {code}")),
         }
     }

@@ -59,6 +59,8 @@ pub struct Page {
     pub remaining: Option<u64>,
     /// The resourceVersion of the whole list.
     pub(super) version: String,
+    /// Whether the list outlasted the API server's memory, and goes on from here with the objects as they are now.
+    pub(super) is_after_gap: bool,
 }
 
 #[derive(Deserialize)]
@@ -87,6 +89,11 @@ impl Cluster {
             let (page, next) = match cluster.page(&selection, &params).await {
                 // The kind has gone or moved since it was discovered.
                 Err(error) if error.failure == Failure::NoPath => cluster.page(&selection, &params).await?,
+                Err(Error { failure: Failure::Expired { rest: Some(token) }, .. }) => {
+                    let params = ListParams { continue_token: Some(token), ..params };
+                    let (page, next) = cluster.page(&selection, &params).await?;
+                    (Page { is_after_gap: true, ..page }, next)
+                }
                 result => result?,
             };
             Ok(Some((page, (cluster, selection, next))))
@@ -131,6 +138,7 @@ fn read_page(
         objects: items.into_iter().map(|item| kept(item, kind)).collect::<Result<_, _>>()?,
         remaining: metadata.remaining_item_count.and_then(|count| count.try_into().ok()),
         version: metadata.resource_version.unwrap_or_default(),
+        is_after_gap: false,
     };
     Ok((page, next))
 }

@@ -4,20 +4,27 @@
 
 mod api;
 mod backoff;
+mod connect_error;
 mod connection;
+mod credential_plugin;
 mod discovery;
 mod error;
 #[cfg(test)]
 pub mod fake;
+mod kubeconfig;
 mod list;
+mod proxy;
+mod resource;
+mod transport;
 mod watch;
 
 pub use api::{Cluster, Detail};
 pub use backoff::Backoff;
-pub use connection::{ConnectError, Connection};
-pub use discovery::Resource;
+pub use connect_error::ConnectError;
+pub use connection::Connection;
 pub use error::{Error, Failure};
 pub use list::Selection;
+pub use resource::Resource;
 pub use watch::Event;
 
 pub use crate::lookups::{Args, Sources};

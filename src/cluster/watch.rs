@@ -58,12 +58,12 @@ impl Cluster {
                 sleep_until(started + backoff.pause()).await;
                 continue;
             };
-            if matches!(error.failure, Failure::Expired | Failure::NoPath | Failure::NotInstalled) {
+            if matches!(error.failure, Failure::Expired { .. } | Failure::NoPath | Failure::NotInstalled) {
                 position = None;
             }
             report(Event::Failed(&error));
             match (&error.failure, last_failure.as_ref() == Some(&error)) {
-                (_, true) | (Failure::Expired, _) => tracing::debug!(%error, "a watch starts again"),
+                (_, true) | (Failure::Expired { .. }, _) => tracing::debug!(%error, "a watch starts again"),
                 (Failure::NotInstalled, _) => tracing::info!(kind = %selection.kind, "waiting for a kind"),
                 _ => tracing::warn!(%error, "a watch failed, and will be retried"),
             }
@@ -97,6 +97,10 @@ impl Cluster {
         let mut pages = pin!(self.pages(selection.clone()));
         let mut version = None;
         while let Some(page) = pages.try_next().await? {
+            // A watch can follow only a list of one moment.
+            if page.is_after_gap {
+                return Err(Error::new("list", &selection.kind, Failure::Expired { rest: None }));
+            }
             if version.replace(page.version).is_none() {
                 report(Event::Reset);
             }
