@@ -14,14 +14,18 @@ pub struct Part {
     range: Range<usize>,
     pub is_json: bool,
     tree: OnceLock<Option<Tree>>,
+    template: OnceLock<Option<String>>,
 }
 
 impl Part {
+    fn new(source: &Arc<Source>, range: Range<usize>, is_json: bool) -> Self {
+        Self { source: source.clone(), range, is_json, tree: OnceLock::new(), template: OnceLock::new() }
+    }
+
     /// The parts of a file, and a fault for each that starts with a malformed separator.
     pub fn split(source: &Arc<Source>) -> Vec<Result<Self, Fault>> {
         let text = source.text();
-        let part =
-            |range, is_json| Ok(Self { source: source.clone(), range, is_json, tree: OnceLock::new() });
+        let part = |range, is_json| Ok(Self::new(source, range, is_json));
         let objects = json::leading_objects(text);
         let mut start = objects.last().map_or(0, |last| last.end);
         let mut parts: Vec<_> = objects.into_iter().map(|range| part(range, true)).collect();
@@ -61,14 +65,17 @@ impl Part {
         self.tree.get_or_init(|| self.parse().ok()).as_ref()
     }
 
-    /// The template that Helm says it rendered this from.
+    /// The template that Helm says it rendered this from. It is looked for once, as each item of a List asks.
     pub fn template(&self) -> Option<&str> {
-        let mut heading =
-            self.text().lines().take_while(|line| line.starts_with('#') || line.trim().is_empty());
-        heading.find_map(|line| line.strip_prefix("# Source: ")).map(str::trim)
+        self.template.get_or_init(|| helm_source(self.text()).map(str::to_owned)).as_deref()
     }
 
-    fn text(&self) -> &str {
+    pub fn text(&self) -> &str {
         &self.source.text()[self.range.clone()]
     }
+}
+
+fn helm_source(text: &str) -> Option<&str> {
+    let mut heading = text.lines().take_while(|line| line.starts_with('#') || line.trim().is_empty());
+    heading.find_map(|line| line.strip_prefix("# Source: ")).map(str::trim)
 }

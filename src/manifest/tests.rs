@@ -211,6 +211,31 @@ fn bombs_are_refused_unexpanded() {
 }
 
 #[test]
+fn a_small_document_cannot_grow_large() {
+    let level = |n: usize| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9));
+    let anchors = format!("a0: &a0 lol\n{}", (1..7).map(level).collect::<String>());
+    let refusal = "in.yaml:1:1: aliases may make a document at most 256 times as large as it is written";
+    assert_eq!(errors(&format!("{HEAD}{anchors}")), [refusal]);
+
+    let no_object = read_text(&anchors);
+    assert!(no_object.errors.is_empty() && no_object.others[0].content.is_none());
+
+    let shared = format!("{HEAD}a: &a {}\nb: [{}]\n", "x".repeat(50_000), "*a, ".repeat(200));
+    assert_eq!(read_text(&shared).objects.len(), 1);
+}
+
+#[test]
+fn the_items_of_a_list_do_not_each_search_its_first_line() {
+    let list = format!(
+        r#"{{"apiVersion":"v1","kind":"PodList","a":"{}","items":[{{"b":1}}]}}"#,
+        "x".repeat(8 << 20)
+    );
+    let item = read_text(&list).objects.remove(0);
+    // As many searches would read 16 TiB.
+    assert!((0..1 << 21).all(|_| item.template().is_none()));
+}
+
+#[test]
 fn no_nesting_overflows_the_stack() {
     let (open, close) = ("[".repeat(100_000), "]".repeat(100_000));
     let chain = (1..1000).map(|it| format!("a{it}: &a{it} [*a{}]\n", it - 1)).collect::<String>();

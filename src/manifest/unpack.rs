@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::part::Part;
-use super::tree::{Cause, Fault, NodeId, Tree};
+use super::tree::{Cause, Fault, MAX_GROWTH, NodeId, Tree};
 use super::{MAX_FILE_BYTES, Manifests, Object, Other, Source};
 use crate::json::Document;
 
@@ -75,6 +75,7 @@ fn unpack(part: &Arc<Part>, expanded: &AtomicUsize) -> Result<Content, Fault> {
         return Err(Fault { at: document.start(Tree::ROOT), cause: Cause::Expansion });
     }
 
+    let has_outgrown_text = bytes > part.text().len().saturating_mul(MAX_GROWTH);
     let is_meant_as_object = document.type_of(Tree::ROOT).is_some() || document.resembles_object(Tree::ROOT);
     match (document.type_of(Tree::ROOT), refusal) {
         (_, Some(refusal)) if is_meant_as_object => Err(refusal),
@@ -82,8 +83,11 @@ fn unpack(part: &Arc<Part>, expanded: &AtomicUsize) -> Result<Content, Fault> {
         (_, Some(refusal @ Fault { cause: Cause::Template, at })) if at == document.start(Tree::ROOT) => {
             Err(refusal)
         }
+        (Some(_), _) if has_outgrown_text => {
+            Err(Fault { at: document.start(Tree::ROOT), cause: Cause::Growth })
+        }
         (Some((api_version, kind)), _) => Ok(document.objects(api_version, kind, losses)),
-        (None, refusal) => document.other(refusal.is_none()),
+        (None, refusal) => document.other(refusal.is_none() && !has_outgrown_text),
     }
 }
 
@@ -176,7 +180,7 @@ impl Unpacker<'_> {
         Ok(())
     }
 
-    fn other(&self, is_json: bool) -> Result<Content, Fault> {
+    fn other(&self, keeps_content: bool) -> Result<Content, Fault> {
         let first_item = self.tree.items(Tree::ROOT).and_then(<[_]>::first);
         let mistake = if first_item.is_some_and(|item| self.type_of(item.value).is_some()) {
             let message =
@@ -189,7 +193,7 @@ impl Unpacker<'_> {
             Some(mistake) if self.part.source.is_named => return Err(mistake),
             mistake => Vec::from_iter(mistake),
         };
-        let content = is_json.then(|| self.write(Tree::ROOT, "").ok()).flatten();
+        let content = keeps_content.then(|| self.write(Tree::ROOT, "").ok()).flatten();
         let other = Other { source: self.part.source.clone(), content };
         Ok(Content { other: Some((self.start(Tree::ROOT), other)), warnings, ..Content::default() })
     }

@@ -12,6 +12,10 @@ use super::scalar::Scalar;
 use crate::engine::MAX_DEPTH;
 use crate::field::Segment;
 
+/// How many times as large as its text aliases may make a document. The limit on a file alone would let each of
+/// many tiny files take that much memory. kubectl has a like limit, of 100 times as many nodes.
+pub const MAX_GROWTH: usize = 256;
+
 /// The index of a node. The same text always gives the same ids.
 pub type NodeId = u32;
 
@@ -30,6 +34,8 @@ pub enum Cause {
     Template,
     #[error("with its aliases expanded, the file is larger than the limit of {} MiB", super::MAX_FILE_BYTES >> 20)]
     Expansion,
+    #[error("aliases may make a document at most {MAX_GROWTH} times as large as it is written")]
+    Growth,
     #[error("lists and objects may be nested at most {MAX_DEPTH} deep")]
     Nesting,
 }

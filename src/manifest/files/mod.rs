@@ -1,5 +1,7 @@
 //! Finding and reading the files that paths stand for.
 
+mod walk;
+
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Read};
@@ -7,6 +9,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
+
+pub use walk::absolute;
+pub(super) use walk::{has_manifest_extension, manifests_in};
 
 use super::{MAX_FILE_BYTES, Manifests, Problem, Source, parse};
 
@@ -28,23 +33,12 @@ pub fn read_with(paths: &[PathBuf], parse: impl Fn(&Arc<Source>) -> Manifests + 
     let mut inputs: Vec<Result<Input, Problem>> = paths.iter().flat_map(|path| expand(path)).collect();
     if paths.len() > 1 {
         let mut seen = HashSet::new();
-        let absolute =
-            |input: &Input| std::path::absolute(&input.path).unwrap_or_else(|_| input.path.clone());
-        inputs.retain(|input| input.as_ref().map_or(true, |input| seen.insert(absolute(input))));
+        inputs.retain(|input| input.as_ref().map_or(true, |input| seen.insert(absolute(&input.path))));
     }
-    let manifests =
-        |input: Result<Input, Problem>| input.and_then(load).map_or_else(Manifests::from, |it| parse(&it));
+    let manifests = |input: Result<Input, Problem>| {
+        input.and_then(load).map_or_else(Manifests::from, |source| parse(&source))
+    };
     inputs.into_par_iter().map(manifests).collect::<Vec<_>>().into_iter().collect()
-}
-
-pub(super) fn has_manifest_extension(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|it| ["yaml", "yml", "json"].iter().any(|known| it.eq_ignore_ascii_case(known)))
-}
-
-/// The top folder of the git repository that holds an absolute path.
-pub(super) fn repository_of(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
 pub(super) fn too_large() -> String {
@@ -55,38 +49,8 @@ fn expand(path: &Path) -> Vec<Result<Input, Problem>> {
     if path == STDIN || !path.is_dir() {
         return vec![Ok(Input { path: path.to_owned(), is_named: true })];
     }
-    let is_in_repository = path.canonicalize().is_ok_and(|path| repository_of(&path).is_some());
-    // Only what is committed decides, so that CI sees the same files. Links are followed and hidden names are
-    // not, which also reads a mounted ConfigMap exactly once.
-    let walk = ignore::WalkBuilder::new(path)
-        .ignore(false)
-        .git_global(false)
-        .git_exclude(false)
-        .require_git(is_in_repository)
-        .parents(is_in_repository)
-        .follow_links(true)
-        .sort_by_file_path(|a, b| a.as_os_str().cmp(b.as_os_str()))
-        .build();
-    let input = |entry: Result<ignore::DirEntry, ignore::Error>| match entry {
-        Ok(entry) => (entry.file_type()?.is_file() && has_manifest_extension(entry.path()))
-            .then(|| Ok(Input { path: entry.into_path(), is_named: false })),
-        Err(error) => walk_problem(&error, path).map(Err),
-    };
-    walk.filter_map(input).collect()
-}
-
-/// A link that loops hides nothing, and one that dangles matters only if it is named like a manifest.
-fn walk_problem(error: &ignore::Error, path: &Path) -> Option<Problem> {
-    match error {
-        ignore::Error::WithPath { path, err } => walk_problem(err, path),
-        ignore::Error::WithDepth { err, .. } => walk_problem(err, path),
-        ignore::Error::Io(error)
-            if error.kind() != io::ErrorKind::NotFound || has_manifest_extension(path) =>
-        {
-            Some(Problem::in_file(path.to_string_lossy(), format!("cannot be read: {}", error.kind())))
-        }
-        _ => None,
-    }
+    let found = manifests_in(path).into_iter();
+    found.map(|file| file.map(|path| Input { path, is_named: false })).collect()
 }
 
 fn load(Input { path, is_named }: Input) -> Result<Arc<Source>, Problem> {
