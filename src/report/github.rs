@@ -1,4 +1,7 @@
 //! GitHub Actions' workflow commands.
+//!
+//! GitHub shows ten annotations of a level and logs only the message of the rest, so a message has its place and
+//! rule too.
 
 use std::io::{self, Write};
 
@@ -12,7 +15,7 @@ impl Writer for Github {
         let file = result.file.as_deref().filter(|_| result.is_in_file);
         result.findings().try_for_each(|(level, cause)| {
             let position = cause.place.as_ref().map(|place| place.start);
-            annotate(out, level, file, position, &cause.rule, &result.describe(cause))
+            annotate(out, level, file, position, &cause.rule, &result.line(cause))
         })
     }
 

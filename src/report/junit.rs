@@ -7,7 +7,6 @@ use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::result::Cause;
 use super::{Judged, Level, Notes, Summary, Writer, printable};
-use crate::manifest::Problem;
 
 const NAME: &str = "fieldgate";
 
@@ -70,10 +69,5 @@ impl Writer for Junit {
 }
 
 fn lines(result: &Judged, findings: &[Cause]) -> String {
-    let line = |cause: &Cause| {
-        let message = format!("{} [{}]", result.describe(cause), printable(&cause.rule));
-        Problem { file: result.file.clone(), position: cause.place.as_ref().map(|it| it.start), message }
-            .to_string()
-    };
-    findings.iter().map(line).collect::<Vec<_>>().join("\n")
+    findings.iter().map(|cause| result.line(cause)).collect::<Vec<_>>().join("\n")
 }

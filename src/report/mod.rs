@@ -5,22 +5,25 @@
 mod github;
 mod json;
 mod junit;
+mod level;
+mod name;
+mod notes;
 mod result;
 mod sarif;
 mod summary;
 mod text;
+mod writer;
 
 use std::io::{self, Write};
 
+pub use notes::Notes;
 pub use result::{Judged, Skipped};
 pub use summary::Summary;
 
 use crate::engine::Rule;
-use crate::field::text::Printable;
-use crate::manifest::Problem;
-
-/// `PATH_MAX`: no real file or object name is cut.
-const MAX_SHOWN_NAME: usize = 4096;
+use level::Level;
+use name::printable;
+use writer::Writer;
 
 /// How a report is written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -36,49 +39,6 @@ pub enum Format {
     Junit,
     /// Workflow commands that annotate a pull request
     Github,
-}
-
-/// All that a run has to say beside its results.
-#[derive(Default)]
-pub struct Notes {
-    /// What no rule applies to.
-    pub skipped: Vec<Skipped>,
-    /// What could not be judged.
-    pub errors: Vec<Problem>,
-    /// What looks like a mistake, but is no rule's concern.
-    pub warnings: Vec<Problem>,
-}
-
-impl Notes {
-    fn problems(&self) -> impl Iterator<Item = (Level, &Problem)> {
-        Level::pair(&self.errors, &self.warnings)
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Level {
-    Error,
-    Warning,
-}
-
-impl Level {
-    fn pair<'a, T>(errors: &'a [T], warnings: &'a [T]) -> impl Iterator<Item = (Self, &'a T)> {
-        errors.iter().map(|it| (Self::Error, it)).chain(warnings.iter().map(|it| (Self::Warning, it)))
-    }
-
-    fn as_str(self) -> &'static str {
-        match self {
-            Self::Error => "error",
-            Self::Warning => "warning",
-        }
-    }
-}
-
-/// One format.
-trait Writer {
-    fn result(&mut self, out: &mut dyn Write, result: &Judged) -> io::Result<()>;
-
-    fn finish(&mut self, out: &mut dyn Write, notes: &Notes, summary: &Summary) -> io::Result<()>;
 }
 
 /// A report that is being written.
@@ -125,8 +85,4 @@ impl Report {
         (self.summary.skipped, self.summary.errors) = (notes.skipped.len(), notes.errors.len());
         self.writer.finish(out, notes, &self.summary)
     }
-}
-
-fn printable(name: &str) -> Printable<'_> {
-    Printable::new(name, MAX_SHOWN_NAME)
 }

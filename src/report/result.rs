@@ -10,16 +10,16 @@ use serde::Serialize;
 use super::{Level, printable};
 use crate::engine::{Finding, Request, Standing, Verdict};
 use crate::field::{Path, Shown};
-use crate::manifest::{Excerpt, Object, Position};
+use crate::manifest::{Excerpt, Object, Position, Problem};
 
 /// The verdict on one object.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Judged {
-    api_version: String,
+    pub(super) api_version: String,
     pub(super) kind: String,
-    namespace: String,
-    name: String,
+    pub(super) namespace: String,
+    pub(super) name: String,
     operation: &'static str,
     pub(super) file: Option<Arc<str>>,
     /// From Helm's `# Source:` line.
@@ -96,6 +96,13 @@ impl Judged {
 
     pub(super) fn findings(&self) -> impl Iterator<Item = (Level, &Cause)> {
         Level::pair(&self.causes, &self.warnings)
+    }
+
+    /// A finding in one line that stands alone, with its place and its rule.
+    pub(super) fn line(&self, cause: &Cause) -> String {
+        let message = format!("{} [{}]", self.describe(cause), printable(&cause.rule));
+        let position = cause.place.as_ref().map(|place| place.start);
+        Problem { file: self.file.clone(), position, message }.to_string()
     }
 
     /// A finding in one line that stands alone, but for its rule and place.

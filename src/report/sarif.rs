@@ -32,9 +32,9 @@ impl Sarif {
         let Some(rule) = self.catalogue.get(id) else { return json!({"id": id}) };
         json!({
             "id": id,
-            "shortDescription": {"text": rule.summary},
-            "fullDescription": {"text": rule.why},
-            "help": {"text": format!("{} See `fieldgate rules {id}` for examples.", rule.why)},
+            "shortDescription": message(rule.summary),
+            "fullDescription": message(rule.why),
+            "help": message(&format!("{} See `fieldgate rules {id}` for examples.", rule.why)),
         })
     }
 }
@@ -42,11 +42,12 @@ impl Sarif {
 impl Writer for Sarif {
     fn result(&mut self, out: &mut dyn Write, result: &Judged) -> io::Result<()> {
         for (level, cause) in result.findings() {
-            let mut location =
-                json!({"logicalLocations": [{"fullyQualifiedName": result.to_string(), "kind": "resource"}]});
-            if let Some((file, place)) = result.file.as_deref().zip(cause.place.as_ref()) {
-                location["physicalLocation"] = physical_location(file, Some(place.start), Some(place.end));
-            }
+            let physical = match result.file.as_deref().zip(cause.place.as_ref()) {
+                Some((file, place)) => physical_location(file, Some(place.start), Some(place.end)),
+                None => stored_location(result),
+            };
+            let logical = json!({"fullyQualifiedName": result.to_string(), "kind": "resource"});
+            let location = json!({"logicalLocations": [logical], "physicalLocation": physical});
             let entry = json!({
                 "ruleId": cause.rule,
                 "level": level.as_str(),
@@ -79,9 +80,17 @@ impl Writer for Sarif {
     }
 }
 
-/// Even in a plain message, viewers make a link of `[text](target)`.
+/// Even in a plain message, `{0}` is a placeholder and `[text](target)` a link.
 fn message(text: &str) -> Value {
-    json!({"text": text.replace("](", r"]\(")})
+    json!({"text": text.replace("](", r"]\(").replace('{', "{{").replace('}', "}}")})
+}
+
+/// Code scanning drops a result without a file and a line, so a stored object gets a path of its own.
+fn stored_location(result: &Judged) -> Value {
+    let folders = ["cluster", &result.namespace, &result.api_version, &result.kind, &result.name];
+    let path = Vec::from_iter(folders.into_iter().filter(|folder| !folder.is_empty())).join("/");
+    let start = Position { line: 1, column: 1 };
+    physical_location(&path, Some(start), Some(start))
 }
 
 fn physical_location(file: &str, start: Option<Position>, end: Option<Position>) -> Value {
@@ -101,7 +110,7 @@ fn uri(file: &str) -> String {
     for byte in file.bytes() {
         let _ = match char::from(byte) {
             std::path::MAIN_SEPARATOR => uri.write_char('/'),
-            it if it.is_ascii_alphanumeric() || "/-._~".contains(it) => uri.write_char(it),
+            plain if plain.is_ascii_alphanumeric() || "/-._~".contains(plain) => uri.write_char(plain),
             _ => write!(uri, "%{byte:02X}"),
         };
     }

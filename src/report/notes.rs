@@ -1,0 +1,22 @@
+//! What a run says of its input.
+
+use super::Skipped;
+use super::level::Level;
+use crate::manifest::Problem;
+
+/// All that a run has to say beside its results.
+#[derive(Default)]
+pub struct Notes {
+    /// What no rule applies to.
+    pub skipped: Vec<Skipped>,
+    /// What could not be judged.
+    pub errors: Vec<Problem>,
+    /// What looks like a mistake, but is no rule's concern.
+    pub warnings: Vec<Problem>,
+}
+
+impl Notes {
+    pub(super) fn problems(&self) -> impl Iterator<Item = (Level, &Problem)> {
+        Level::pair(&self.errors, &self.warnings)
+    }
+}
