@@ -30,7 +30,7 @@ pub async fn client(mut config: Config) -> Result<Client, ConnectError> {
     Ok(Client::new(tower::service_fn(move |request| transport.clone().send(request)), namespace))
 }
 
-/// The complaint about bad PEM has the bytes of the key in it.
+/// The complaint about bad PEM quotes its bytes, which may be those of the key.
 fn without_key(error: kube::Error) -> ConnectError {
     match error {
         kube::Error::RustlsTls(RustlsTlsError::InvalidIdentityPem(_)) => {

@@ -79,6 +79,13 @@ fn sarif_has_results_rules_and_notifications() {
 }
 
 #[test]
+fn sarif_doubles_braces() {
+    let report = Project::with(&[]).pipe(&denied("'a{0}'"), "- -o sarif").json();
+    let text = report["runs"][0]["results"][0]["message"]["text"].as_str().unwrap();
+    assert!(text.starts_with("Hazelcast default/a{{0}}: ") && !text.contains("a{0}"), "{text}");
+}
+
+#[test]
 fn junit_has_a_test_for_each_object_and_error() {
     let xml = sample("junit").stdout;
     let document = roxmltree::Document::parse(&xml).unwrap();
@@ -94,7 +101,8 @@ fn junit_has_a_test_for_each_object_and_error() {
 #[test]
 fn github_annotates_lines() {
     let expected = format!(
-        "::error file=my cache.yaml,line=6,col=16,title=hazelcast/cluster-size-limit::{MESSAGE}\n\
+        "::error file=my cache.yaml,line=6,col=16,title=hazelcast/cluster-size-limit::\
+         my cache.yaml:6:16: {MESSAGE} [hazelcast/cluster-size-limit]\n\
          ::error file=broken.yaml,line=2,col=4,title=fieldgate::broken.yaml:2:4: invalid YAML: unclosed bracket '['\n\
          2 judged, 1 denied, 0 warned, 1 skipped, 0 not checked, 1 error\n"
     );

@@ -2,8 +2,12 @@
 #![allow(clippy::unwrap_used)]
 
 mod bad_input;
+mod connection;
 mod formats;
 mod inputs;
+mod links;
+mod mock;
+mod recipes;
 mod updates;
 
 use std::fs;

@@ -3,24 +3,30 @@
 use crate::{Project, Run, denied, hazelcast};
 
 /// A Hazelcast with a value in a field that cannot change.
-fn spread(name: &str, mode: &str) -> String {
+pub fn spread(name: &str, mode: &str) -> String {
     hazelcast(name, &format!("highAvailabilityMode: {mode}"))
 }
 
-fn verdicts(run: &Run) -> Vec<String> {
+pub fn verdicts(run: &Run) -> Vec<String> {
     run.rows("results", &["file", "operation", "allowed"])
 }
 
 impl Project {
-    fn committed(files: &[(&str, &str)]) -> Self {
+    pub fn committed(files: &[(&str, &str)]) -> Self {
         let project = Self::with(files);
-        ["init -q", "add .", "-c user.name=test -c user.email=test@example.test commit -qm base"]
-            .into_iter()
-            .for_each(|words| project.git(words));
+        project.commit(".");
         project
     }
 
-    fn git(&self, words: &str) {
+    /// Commits all that a folder holds, to a repository of its own.
+    pub fn commit(&self, folder: &str) {
+        for words in ["init -q", "add .", "-c user.name=test -c user.email=test@example.test commit -qm base"]
+        {
+            self.git(&format!("-C {folder} {words}"));
+        }
+    }
+
+    pub fn git(&self, words: &str) {
         let run = Run::of(&mut self.command("git", words));
         assert_eq!(run.code, 0, "{}", run.stderr);
     }
