@@ -10,11 +10,14 @@ const NANOSECONDS_PER_HOUR: u64 = 3_600_000_000_000;
 
 /// RFC 3339, without the lower case, the space and the leap second that the crate would take.
 pub fn timestamp(text: &str) -> Option<Boxed<'static>> {
-    let is_strict = text.is_ascii() && text.get(10..11) == Some("T") && !text.ends_with('z');
-    if !is_strict || text.get(17..19) == Some("60") {
+    let (date, time) = text.split_once('T')?;
+    // Go also takes an hour of one digit, and a comma before the fraction.
+    let padding = if time.get(1..2) == Some(":") { "0" } else { "" };
+    let time = format!("{padding}{}", time.replace(',', "."));
+    if !text.is_ascii() || time.ends_with('z') || time.get(6..8) == Some("60") {
         return None;
     }
-    parse("timestamp", text.replace(',', "."))
+    parse("timestamp", format!("{date}T{time}"))
 }
 
 pub fn duration(nanoseconds: i64) -> Option<Boxed<'static>> {

@@ -22,7 +22,7 @@ pub fn expand(tree: &mut IdedExpr) -> Result<(), String> {
     };
     *tree = match (func_name.as_str(), args.as_mut_slice()) {
         ("or" | "orValue", [fallback]) if !is_constant(fallback) => {
-            lazy_fallback(mem::take(target), mem::take(fallback), func_name == "orValue")
+            lazy_fallback(mem::take(target), mem::take(fallback), func_name)
         }
         ("all" | "exists" | "existsOne" | "exists_one", [key, value, condition]) => {
             let over = Loop::new(mem::take(target), key, value)?;
@@ -68,10 +68,10 @@ fn is_constant(tree: &IdedExpr) -> bool {
     }
 }
 
-/// `optional.hasValue() ? optional : fallback`. A loop of no rounds evaluates the optional once.
-fn lazy_fallback(optional: IdedExpr, fallback: IdedExpr, unwraps: bool) -> IdedExpr {
-    let present = if unwraps { tree::method(name(OPTIONAL), "value") } else { name(OPTIONAL) };
-    let has_value = tree::method(name(OPTIONAL), "hasValue");
+/// `@isNone(optional) ? fallback : optional.orValue(false)`. A loop of no rounds evaluates the optional once.
+fn lazy_fallback(optional: IdedExpr, fallback: IdedExpr, method: &str) -> IdedExpr {
+    let present = tree::method(name(OPTIONAL), method, vec![tree::boolean(false)]);
+    let is_none = call(internal::IS_NONE, vec![name(OPTIONAL)]);
     node(Expr::Comprehension(Box::new(ComprehensionExpr {
         iter_range: list(Vec::new()),
         iter_var: UNUSED.to_owned(),
@@ -80,7 +80,7 @@ fn lazy_fallback(optional: IdedExpr, fallback: IdedExpr, unwraps: bool) -> IdedE
         accu_init: optional,
         loop_cond: tree::boolean(false),
         loop_step: tree::boolean(false),
-        result: call(operators::CONDITIONAL, vec![has_value, present, fallback]),
+        result: call(operators::CONDITIONAL, vec![is_none, fallback, present]),
     })))
 }
 

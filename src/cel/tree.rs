@@ -13,8 +13,8 @@ pub fn call(function: &str, args: Vec<IdedExpr>) -> IdedExpr {
     node(Expr::Call(CallExpr { func_name: function.to_owned(), target: None, args }))
 }
 
-pub fn method(target: IdedExpr, name: &str) -> IdedExpr {
-    node(Expr::Call(CallExpr { func_name: name.to_owned(), target: Some(Box::new(target)), args: vec![] }))
+pub fn method(target: IdedExpr, name: &str, args: Vec<IdedExpr>) -> IdedExpr {
+    node(Expr::Call(CallExpr { func_name: name.to_owned(), target: Some(Box::new(target)), args }))
 }
 
 pub fn name(name: &str) -> IdedExpr {

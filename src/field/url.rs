@@ -30,14 +30,18 @@ pub struct Url {
 impl Url {
     /// Reads a URL that may have a fragment, though not straight after its host.
     pub fn parse(text: &str) -> Option<Self> {
-        let whole = Self::of_request(text)?;
-        let Some((before, fragment)) = text.split_once('#') else { return Some(whole) };
+        Self::of_request(text)?;
+        let (before, fragment) = text.split_once('#').unwrap_or((text, ""));
         unescape(fragment)?;
-        Some(Self { fragment: fragment.to_owned(), ..Self::of_request(before)? })
+        Some(Self { fragment: fragment.to_owned(), ..Self::read(before, !before.starts_with("///"))? })
     }
 
     /// Reads a URL as a request names it, where `#` is a character like any other.
     pub fn of_request(text: &str) -> Option<Self> {
+        Self::read(text, false)
+    }
+
+    fn read(text: &str, has_host_without_scheme: bool) -> Option<Self> {
         if text.bytes().any(|byte| byte.is_ascii_control()) {
             return None;
         }
@@ -53,7 +57,7 @@ impl Url {
         if !rest.starts_with('/') {
             return (!scheme.is_empty()).then(|| Self { opaque: rest.to_owned(), ..url });
         }
-        if !scheme.is_empty()
+        if (!scheme.is_empty() || has_host_without_scheme)
             && let Some(after) = rest.strip_prefix("//")
         {
             let (authority, path) = after.split_at(after.find('/').unwrap_or(after.len()));

@@ -70,6 +70,12 @@ fn own_text(operand: &dyn Val) -> Option<String> {
     if let Some(double) = operand.downcast_ref::<CelDouble>() {
         return Some(double_text(*double.inner()));
     }
+    if let Some(duration) = operand.downcast_ref::<CelDuration>() {
+        return Some(format!(
+            "{}s",
+            duration.num_seconds() as f64 + f64::from(duration.subsec_nanos()) / 1e9
+        ));
+    }
     operand.downcast_ref::<CelTimestamp>().map(clock::timestamp_text).or_else(|| network::text(operand))
 }
 

@@ -114,7 +114,7 @@ fn fixed(double: f64, precision: usize) -> String {
     out + fraction
 }
 
-/// `1.234500 × 10⁰³`. Kubernetes takes the precision for a width.
+/// `1.234500×10⁰³`. Kubernetes takes the precision for a width.
 fn scientific(double: f64, width: usize) -> String {
     let plain = format!("{double:.DEFAULT_PRECISION$e}");
     let text = match split_exponent(&plain) {
@@ -122,7 +122,7 @@ fn scientific(double: f64, width: usize) -> String {
             let sign = if exponent < 0 { "⁻" } else { "" };
             let raise = |digit: u8| SUPERSCRIPT_DIGITS[usize::from(digit - b'0')];
             let power: String = format!("{:02}", exponent.unsigned_abs()).bytes().map(raise).collect();
-            format!("{digits}\u{202f}×\u{202f}10{sign}{power}")
+            format!("{digits}×10{sign}{power}")
         }
         None => fixed(double, 0),
     };

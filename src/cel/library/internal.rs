@@ -8,6 +8,7 @@ use super::function::Price::{Copy, Fixed, PaidInside};
 use super::function::{
     Arguments, Function, Returned, boxed_list, expect_int, failure, global, list, unpack, wrong_type,
 };
+pub use super::optionals::IS_NONE;
 use super::select;
 use crate::cel::map::{Key, Map};
 use crate::cel::{meter, value};

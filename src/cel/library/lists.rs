@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use cel::ExecutionError;
-use cel::common::types::{CelInt, CelOptional, Kind};
+use cel::common::types::{CelInt, Kind};
 use cel::common::value::{CowVal, Val};
 
 use super::function::Body::{Crate, Own};
@@ -23,8 +23,6 @@ pub const FUNCTIONS: &[Function] = &[
     method("max", Read, Own(|arguments| extreme(arguments, Ordering::Greater))),
     method("first", PaidInside, Own(|arguments| item_at(arguments, |_| 0))),
     method("last", PaidInside, Own(|arguments| item_at(arguments, |size| size - 1))),
-    global("optional.unwrap", Read, Own(unwrap)),
-    method("unwrapOpt", Read, Own(unwrap)),
     global("sets.contains", PaidInside, Own(|arguments| of_sets(arguments, includes))),
     global("sets.equivalent", PaidInside, Own(|arguments| of_sets(arguments, are_equivalent))),
     global("sets.intersects", PaidInside, Own(|arguments| of_sets(arguments, intersect))),
@@ -104,16 +102,6 @@ fn item_at<'b, 'v>(arguments: Arguments<'b, 'v>, position: fn(i64) -> i64) -> Re
     let item = value::entry(&*items, &CelInt::from(position));
     item.map_or(Ok(()), value::pay_to_copy)?;
     optional(item.map(|item| item.clone_as_boxed()))
-}
-
-fn unwrap<'b, 'v>(arguments: Arguments<'b, 'v>) -> Returned<'b, 'v> {
-    let [items] = unpack(arguments)?;
-    let mut present = Vec::new();
-    for item in value::items(expect_list(&*items)?) {
-        let wrapper = item.downcast_ref::<CelOptional<'v>>().ok_or_else(|| wrong_type(item, "optional"))?;
-        present.extend(wrapper.option().map(|inner| inner.clone_as_boxed()));
-    }
-    list(present)
 }
 
 fn of_sets<'b, 'v>(arguments: Arguments<'b, 'v>, test: fn(&dyn Val, &dyn Val) -> bool) -> Returned<'b, 'v> {

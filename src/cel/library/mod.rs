@@ -9,6 +9,7 @@ mod named_formats;
 mod network;
 mod opaque;
 mod operators;
+mod optionals;
 mod order;
 mod patterns;
 mod quantity;
@@ -30,7 +31,7 @@ use crate::field::re2::{Pattern, PatternError};
 /// The most arguments of a function, with a method's target: `text.replace(old, new, count)`.
 const MAX_ARGUMENTS: usize = 4;
 
-const SHARED: [&[Function]; 13] = [
+const SHARED: [&[Function]; 14] = [
     conversions::FUNCTIONS,
     format::FUNCTIONS,
     internal::FUNCTIONS,
@@ -38,6 +39,7 @@ const SHARED: [&[Function]; 13] = [
     named_formats::FUNCTIONS,
     network::FUNCTIONS,
     operators::FUNCTIONS,
+    optionals::FUNCTIONS,
     order::FUNCTIONS,
     quantity::FUNCTIONS,
     standard::FUNCTIONS,
@@ -94,6 +96,9 @@ fn declare_in(env: &mut Env, functions: &[&Function]) -> Result<(), DeclarationE
     extensions::lists(env)?;
     extensions::math(env)?;
     extensions::encoders(env)?;
+    for named in network::TYPES {
+        env.add_type(named.to_owned())?;
+    }
     for function in functions {
         let (Body::Own(body) | Body::WithPattern(body)) = function.body else { continue };
         // Each checks the number and the types of its arguments itself.

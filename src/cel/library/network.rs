@@ -33,6 +33,9 @@ pub const FUNCTIONS: &[Function] = &[
     method("prefixLength", Fixed, Own(|arguments| int(Cidr::target(arguments)?.length.into()))),
 ];
 
+/// The types that an expression can name, as in `type(x) == net.IP`.
+pub const TYPES: [&Type; 2] = [IpAddr::TYPE, Cidr::TYPE];
+
 impl Opaque for IpAddr {
     const TYPE: &'static Type = &Type::new_unspecified_type("net.IP");
 }

@@ -41,7 +41,12 @@ fn parse(arguments: Arguments<'_, '_>) -> Result<Option<Version>, ExecutionError
         Some(Ok(false)) | None => Version::parse(text).ok(),
         Some(Err(other)) => return Err(wrong_type(other, "bool")),
     };
+    let version = version.filter(|version| !version.pre.split('.').any(overflows));
     Ok(version.map(|version| Version { build: BuildMetadata::EMPTY, ..version }))
+}
+
+fn overflows(part: &str) -> bool {
+    !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit()) && part.parse::<u64>().is_err()
 }
 
 /// Drops a `v` and leading zeros, and adds the numbers that are missing.

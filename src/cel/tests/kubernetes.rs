@@ -5,7 +5,8 @@ use crate::json::Document;
 /// The expressions for which `environment` does not give the API server's result.
 fn disagreements(environment: &Environment, read: fn(&Document) -> Datum<'_>) -> Vec<String> {
     let mut wrong = Vec::new();
-    for vector in vectors("cel").into_iter().filter(|vector| vector["result"] != "rejected") {
+    let recorded = [vectors("cel"), vectors("cel-edges")].concat();
+    for vector in recorded.into_iter().filter(|vector| vector["result"] != "rejected") {
         let source = vector["expression"].as_str().unwrap();
         let object = Document::parse(vector["object"].to_string()).unwrap();
         let variable = |name: &str| Ok(if name == "object" { read(&object) } else { Datum::null() });
@@ -17,7 +18,8 @@ fn disagreements(environment: &Environment, read: fn(&Document) -> Datum<'_>) ->
             Ok(Err(Failure::Error(_))) => vector["result"] == "error",
             _ => false,
         };
-        if !agrees {
+        // The manual lists the differences that are marked.
+        if agrees == (vector["differs"] == true) {
             eprintln!("{source}: {outcome:?}");
             wrong.push(source.to_owned());
         }
@@ -32,12 +34,13 @@ fn every_expression_gives_what_the_api_server_gave() {
 }
 
 #[test]
-fn a_field_policy_departs_only_in_nulls_and_numbers_as_quantities() {
+fn a_field_policy_departs_only_in_nulls_quantities_and_patterns() {
     let environment = Environment::field_policy(&["object", "oldObject"]);
     let departures = disagreements(&environment, |object| Datum::without_nulls(Some(object.root())));
     assert!(!departures.is_empty());
     for source in departures {
-        assert!(source.contains("nothing") || source.contains("uantity(object.spec.n)"), "{source}");
+        let reasons = ["nothing", "uantity(object.spec.n)", "(?x)"];
+        assert!(reasons.iter().any(|reason| source.contains(reason)), "{source}");
     }
 }
 

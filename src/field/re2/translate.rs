@@ -26,6 +26,10 @@ pub fn translate(mut rest: &str) -> String {
 
 /// Drops a group's name, which nothing reads. RE2 takes one twice, or one that starts with a digit.
 fn translate_group(rest: &mut &str, out: &mut String) {
+    if let Some(after_no_flags) = rest.strip_prefix("?)") {
+        *rest = after_no_flags;
+        return;
+    }
     out.push('(');
     let named = rest.strip_prefix("?P<").or_else(|| rest.strip_prefix("?<"));
     let Some(named) = named else { return };
