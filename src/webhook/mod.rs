@@ -17,6 +17,7 @@ mod validate;
 pub use answer::answer;
 pub use certificate::{CertificateError, ServingCertificate, crypto_provider};
 pub use engines::{Engines, PolicySource};
+pub use files::FilePoller;
 pub use listener::serve_tls;
 pub use metrics::Metrics;
 pub use ops::serve_ops;

@@ -1,62 +1,52 @@
 //! The policies of `--policy`, reloaded when their files change.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
 
 use super::in_force::InForce;
-use crate::manifest::Problems;
+use crate::manifest::{Problem, Problems};
 use crate::policy::Schemas;
 use crate::policy_files::{self, Loaded};
+use crate::webhook::FilePoller;
 
-/// Files are polled, as nothing else sees through symlinks and network volumes alike.
-const POLL: Duration = Duration::from_millis(250);
-
-/// Each file with its length, and when it was made and last written. A swapped symlink leads to a new file.
-type Fingerprint = BTreeSet<(PathBuf, u64, Option<SystemTime>, Option<SystemTime>)>;
+/// A failed redirection leaves no bytes in a file, and `echo >` a line break.
+const MAX_BLANK_BYTES: u64 = 64;
 
 pub struct Files {
     paths: Vec<PathBuf>,
     /// The CRDs given with `--with`.
     schemas: Schemas,
     in_force: Arc<InForce>,
-    loaded: Fingerprint,
-    last_seen: Fingerprint,
+    poller: FilePoller,
+    /// The names of the policies in force, and the files that were not blank when those were read.
+    names: BTreeSet<String>,
+    filled: Vec<PathBuf>,
 }
 
 impl Files {
     /// Puts the policies into force, if all are valid.
     pub fn load(paths: &[PathBuf], schemas: Schemas, in_force: Arc<InForce>) -> Result<Self, Problems> {
-        let loaded = fingerprint(paths);
-        let files = Self { paths: paths.to_vec(), schemas, in_force, last_seen: loaded.clone(), loaded };
-        files.enforce(files.read())?;
+        let poller = FilePoller::new(paths);
+        let loaded = policy_files::load(paths, &schemas);
+        let mut files = Self {
+            paths: paths.to_vec(),
+            schemas,
+            in_force,
+            poller,
+            names: BTreeSet::new(),
+            filled: Vec::new(),
+        };
+        files.enforce(loaded)?;
         Ok(files)
     }
 
-    pub async fn follow(mut self) {
-        loop {
-            tokio::time::sleep(POLL).await;
-            let poll = tokio::task::spawn_blocking(move || {
-                self.poll();
-                self
-            });
-            let Ok(files) = poll.await else { return };
-            self = files;
-        }
-    }
-
-    /// Reloads files that have changed and then stayed the same: a half-written one may be valid, and lack rules.
-    fn poll(&mut self) {
-        let before = std::mem::replace(&mut self.last_seen, fingerprint(&self.paths));
-        if before != self.last_seen || before == self.loaded {
+    /// Reloads the policies if their files have changed.
+    pub fn poll(&mut self) {
+        let Some(loaded) = self.poller.poll(|| policy_files::load(&self.paths, &self.schemas)) else {
             return;
-        }
-        let loaded = self.read();
-        if fingerprint(&self.paths) != before {
-            return;
-        }
-        self.loaded = before;
+        };
         if let Err(Problems(errors)) = self.enforce(loaded) {
             self.in_force
                 .count_invalid_files(BTreeSet::from_iter(errors.iter().map(|error| &error.file)).len());
@@ -66,40 +56,44 @@ impl Files {
         }
     }
 
-    fn read(&self) -> Loaded {
-        policy_files::load(&self.paths, &self.schemas)
-    }
-
-    fn enforce(&self, loaded: Loaded) -> Result<(), Problems> {
+    fn enforce(&mut self, loaded: Loaded) -> Result<(), Problems> {
         if !loaded.errors.is_empty() {
             return Err(Problems(loaded.errors));
+        }
+        let names: BTreeSet<String> = loaded.policies.iter().map(|policy| policy.name().to_owned()).collect();
+        if !self.names.is_subset(&names) {
+            self.refuse_emptied_files()?;
         }
         for warning in &loaded.warnings {
             tracing::warn!(%warning, "a policy file may hold a mistake");
         }
-        let count = loaded.policies.len();
         self.in_force.set_files(loaded.policies);
-        tracing::info!(policies = count, "loaded the policy files");
+        for policy in self.names.difference(&names) {
+            tracing::warn!(policy, "a policy has left the files, and is no longer in force");
+        }
+        tracing::info!(policies = names.len(), "loaded the policy files");
+        self.names = names;
+        self.filled = self.poller.files().filter(|file| !is_blank(file)).map(Path::to_owned).collect();
         Ok(())
+    }
+
+    /// A file is far more often emptied by accident than on purpose.
+    fn refuse_emptied_files(&self) -> Result<(), Problems> {
+        let why = "has been emptied; delete it to take its policies out of force";
+        let emptied = self.filled.iter().filter(|file| is_blank(file));
+        let errors: Vec<Problem> =
+            emptied.map(|file| Problem::in_file(file.to_string_lossy(), why)).collect();
+        if errors.is_empty() { Ok(()) } else { Err(Problems(errors)) }
     }
 }
 
-fn fingerprint(paths: &[PathBuf]) -> Fingerprint {
-    let walk =
-        |path| ignore::WalkBuilder::new(path).standard_filters(false).hidden(true).follow_links(true).build();
-    (paths.iter().flat_map(walk).flatten())
-        .filter_map(|entry| {
-            let file = std::fs::metadata(entry.path()).ok().filter(|file| file.is_file())?;
-            Some((entry.into_path(), file.len(), file.created().ok(), file.modified().ok()))
-        })
-        .collect()
+fn is_blank(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.len() <= MAX_BLANK_BYTES)
+        && fs::read(path).is_ok_and(|bytes| bytes.trim_ascii().is_empty())
 }
 
 #[cfg(test)]
 mod tests {
-    use std::fs;
-    use std::path::Path;
-
     use prometheus_client::registry::Registry;
 
     use super::*;

@@ -23,6 +23,7 @@ use self::in_force::InForce;
 use super::Context;
 use crate::manifest::Problems;
 use crate::policy::Schemas;
+use crate::webhook::FilePoller;
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
@@ -39,6 +40,8 @@ pub enum Error {
     Invalid(#[from] Problems),
     #[error("--cluster-policies needs --cluster")]
     NoCluster,
+    #[error("cannot follow the policy files: {0}")]
+    Poll(#[source] std::io::Error),
 }
 
 /// Loads the policies in `files`, and from then on follows them and the cluster's.
@@ -54,7 +57,8 @@ pub fn start(args: Args, files: &[PathBuf], context: &Context, registry: &mut Re
     }
     in_force.set_routes(&survey::scale_routes(&schemas));
     if !files.is_empty() {
-        tokio::spawn(Files::load(files, schemas, in_force.clone())?.follow());
+        let mut files = Files::load(files, schemas, in_force.clone())?;
+        FilePoller::repeat(move || files.poll()).map_err(Error::Poll)?;
     }
     if let Some(cluster) = cluster {
         let may_have_policies = args.cluster_policies || !files.is_empty();
