@@ -9,7 +9,7 @@ use criterion::{Criterion, criterion_group, criterion_main};
 use fieldgate::internals::engine::{Engine, Facts, IndexTable, NoSource, Settings, Validator, Verdict};
 use fieldgate::internals::json::Document;
 use fieldgate::internals::policy::Policy;
-use fieldgate::internals::webhook::{Review, answer};
+use fieldgate::internals::webhook::{Call, Review, answer};
 use serde_json::{Value, json};
 
 const REVIEWS: [(&str, &str); 2] = [
@@ -65,7 +65,7 @@ fn engine(rules: &str, others: usize) -> Engine {
 
 fn review(engine: &Engine, body: &'static str) -> Verdict {
     let review = Review::parse(black_box(Bytes::from_static(body.as_bytes()))).ok().unwrap();
-    let (uid, request) = review.request().ok().unwrap();
+    let Call { uid, request, .. } = review.call().ok().unwrap();
     let verdict = engine.judge_offline(request.as_ref().unwrap(), &Facts::new(&NoSource));
     black_box(answer(uid, request.as_ref(), &verdict));
     verdict

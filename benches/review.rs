@@ -6,7 +6,7 @@ use bytes::Bytes;
 use criterion::{Criterion, criterion_group, criterion_main};
 use fieldgate::internals::engine::{Engine, Facts, NoSource, Settings};
 use fieldgate::internals::packs;
-use fieldgate::internals::webhook::{Review, answer};
+use fieldgate::internals::webhook::{Call, Review, answer};
 
 const REVIEWS: [(&str, &str); 2] = [
     ("polardbx-create", include_str!("reviews/polardbx-create.json")),
@@ -15,7 +15,7 @@ const REVIEWS: [(&str, &str); 2] = [
 
 fn review(engine: &Engine, body: Bytes) -> Option<(bool, Vec<u8>)> {
     let review = Review::parse(body).ok()?;
-    let (uid, request) = review.request().ok()?;
+    let Call { uid, request, .. } = review.call().ok()?;
     let verdict = engine.judge_offline(request.as_ref()?, &Facts::new(&NoSource));
     Some((verdict.judged_as.is_some() && verdict.is_allowed(), answer(uid, request.as_ref(), &verdict)))
 }

@@ -3,14 +3,16 @@
 #![no_main]
 
 use fieldgate::internals::engine::Inventory;
-use fieldgate::internals::webhook::Review;
+use fieldgate::internals::webhook::{Call, Review};
 use fieldgate_fuzz::{ENGINE, answer};
 
 libfuzzer_sys::fuzz_target!(|body: &[u8]| {
     let refusal = match Review::parse(body.to_vec().into()) {
-        Ok(review) => match review.request() {
-            Ok((uid, Some(request))) => return drop(answer(&ENGINE, uid, &request, &Inventory::new(true))),
-            Ok((_, None)) => return,
+        Ok(review) => match review.call() {
+            Ok(Call { uid, request: Some(request), .. }) => {
+                return drop(answer(&ENGINE, uid, &request, &Inventory::new(true)));
+            }
+            Ok(Call { request: None, .. }) => return,
             Err(refusal) => refusal,
         },
         Err(refusal) => refusal,

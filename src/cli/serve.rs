@@ -1,6 +1,6 @@
 //! `fieldgate serve`.
 
-use std::io::{self, IsTerminal};
+use std::io;
 use std::net::{SocketAddr, TcpListener};
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -9,20 +9,23 @@ use std::time::Duration;
 
 use axum_server::Handle;
 use prometheus_client::registry::Registry;
-use tracing_subscriber::EnvFilter;
+use tokio::sync::watch;
 
 use super::engine_args::EngineArgs;
 use super::{Exit, Outcome};
 use crate::controllers::{self, Context};
+use crate::engine::Engine;
 use crate::lookups::{self, Sources};
 use crate::manifest;
-use crate::webhook::{self, Engines, Gate, Metrics, TlsArgs, Webhook};
+use crate::webhook::{self, Engines, Gate, Log, LogArgs, Metrics, Readiness, TlsArgs, Webhook};
 
 /// One thread answers over ten thousand reviews a second, and each more costs memory.
 const DEFAULT_MAX_THREADS: usize = 4;
 
 /// With the default delay, this ends inside a Pod's default grace period of 30 s.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(20);
+
+const READINESS_POLL: Duration = Duration::from_millis(250);
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -42,13 +45,8 @@ pub struct Args {
     #[arg(long, env = "FIELDGATE_THREADS", value_name = "COUNT")]
     threads: Option<NonZero<usize>>,
 
-    /// The format of the log on standard error [default: text on a terminal, else json]
-    #[arg(long, env = "FIELDGATE_LOG_FORMAT", value_name = "FORMAT")]
-    log_format: Option<LogFormat>,
-
-    /// What to log: a level, or a filter such as warn,fieldgate=debug
-    #[arg(long, env = "FIELDGATE_LOG_LEVEL", value_name = "FILTER", default_value = "info")]
-    log_level: String,
+    #[command(flatten)]
+    log: LogArgs,
 
     /// A file or folder of objects that count as existing; repeatable
     #[arg(long, env = "FIELDGATE_WITH", value_name = "PATH", help_heading = "Cluster")]
@@ -84,24 +82,18 @@ pub struct Args {
     certificates: controllers::certificates::Args,
 }
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum LogFormat {
-    Json,
-    Text,
-}
-
 pub fn run(args: Args) -> Outcome {
-    start_logging(args.log_format, &args.log_level)?;
+    let log = Log::start(&args.log)?;
     let cores = || std::thread::available_parallelism().map_or(1, NonZero::get).min(DEFAULT_MAX_THREADS);
     let threads = args.threads.map_or_else(cores, NonZero::get);
     tokio::runtime::Builder::new_multi_thread()
         .worker_threads(threads)
         .enable_all()
         .build()?
-        .block_on(serve(args))
+        .block_on(serve(args, &log))
 }
 
-async fn serve(args: Args) -> Outcome {
+async fn serve(args: Args, log: &Log) -> Outcome {
     let stop = stop_signal()?;
     let (listener, ops_listener) = (bind(&args.listen, "--listen")?, bind(&args.ops_listen, "--ops-listen")?);
     let inventory = if args.with.is_empty() { None } else { Some(manifest::inventory(&args.with)?) };
@@ -115,6 +107,7 @@ async fn serve(args: Args) -> Outcome {
         readiness: Arc::default(),
     };
     let mut registry = Registry::with_prefix("fieldgate");
+    log.register(&mut registry);
     context.sources.register(&mut registry);
     context.sources.follow(context.engine.subscribe());
 
@@ -122,9 +115,7 @@ async fn serve(args: Args) -> Outcome {
     let tls = args.tls.config(context.certificate.clone())?;
     controllers::certificates::start(args.certificates, &context, &mut registry)?;
     controllers::policies::start(args.policies, &args.rules.policies, &context, &mut registry)?;
-    for warning in args.rules.idle_actions(&context.engine.current()) {
-        tracing::warn!("{warning} at present");
-    }
+    tokio::spawn(warn_of_idle_actions(context.engine.subscribe(), context.readiness.clone()));
 
     let metrics = Metrics::register(&mut registry, context.certificate.clone());
     let webhook = Arc::new(Webhook::new(context.engine.clone(), context.sources, metrics, args.own_user));
@@ -148,26 +139,27 @@ async fn serve(args: Args) -> Outcome {
     Ok(Exit::Success)
 }
 
+/// Each is logged when it loses its effect, but not before the stored policies have been read.
+async fn warn_of_idle_actions(mut engine: watch::Receiver<Arc<Engine>>, readiness: Arc<Readiness>) {
+    while !readiness.reasons().is_empty() {
+        tokio::time::sleep(READINESS_POLL).await;
+    }
+    let mut logged = Vec::new();
+    loop {
+        let idle = engine.borrow_and_update().idle_actions();
+        for warning in idle.iter().filter(|warning| !logged.contains(*warning)) {
+            tracing::warn!("{warning} at present");
+        }
+        logged = idle;
+        if engine.changed().await.is_err() {
+            return;
+        }
+    }
+}
+
 fn bind(address: &str, flag: &str) -> Result<TcpListener, String> {
     TcpListener::bind(address)
         .map_err(|error| format!("cannot listen on {address}: {error}; choose another address with {flag}"))
-}
-
-fn start_logging(
-    format: Option<LogFormat>,
-    filter: &str,
-) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
-    // The client logs every failed call, which in an outage is one for each write. We log each fault once.
-    let filter = EnvFilter::try_new(format!("kube_client=off,{filter}"))
-        .map_err(|error| format!("--log-level: {error}"))?;
-    let is_terminal = io::stderr().is_terminal();
-    let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(io::stderr).with_target(false);
-    match format.unwrap_or(if is_terminal { LogFormat::Text } else { LogFormat::Json }) {
-        LogFormat::Json => log.json().flatten_event(true).try_init(),
-        LogFormat::Text => log
-            .with_ansi(anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never)
-            .try_init(),
-    }
 }
 
 /// Who asked the server to stop.

@@ -4,10 +4,11 @@
 //! unknown for now; the caller fetches the answers, and the rules run again.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Index, Kind, Request};
+use super::wanted::{MAX_LOOKUPS, Wanted};
+use super::{Index, Kind, Request, WorkLimit};
 use crate::json::Document;
 
 /// A call, its offers, their agent: no rule follows a longer chain than this.
@@ -141,12 +142,13 @@ impl Store for NoSource {
     }
 }
 
-/// The facts of one request.
+/// The facts of one request, and what its rules may spend on lookups and on work.
 pub struct Facts<'a> {
     store: &'a dyn Store,
     fetched: BTreeMap<Query, Answer>,
-    wanted: RefCell<BTreeSet<Query>>,
+    wanted: RefCell<Wanted<Query>>,
     rounds_left: Cell<u8>,
+    work: WorkLimit,
 }
 
 impl<'a> Facts<'a> {
@@ -155,8 +157,9 @@ impl<'a> Facts<'a> {
         Self {
             store,
             fetched: BTreeMap::new(),
-            wanted: RefCell::default(),
+            wanted: RefCell::new(Wanted::new()),
             rounds_left: Cell::new(MAX_ROUNDS),
+            work: WorkLimit::default(),
         }
     }
 
@@ -199,9 +202,24 @@ impl<'a> Facts<'a> {
         })
     }
 
-    /// Whether something has to be fetched, so that this run of the rules will be thrown away.
+    /// Whether something has to be fetched for the running validator, so that what it reports will be thrown away.
     pub fn are_pending(&self) -> bool {
-        !self.wanted.borrow().is_empty()
+        self.wanted.borrow().is_asker_waiting()
+    }
+
+    /// Whether a rule may start on work of about this many steps. If not, what it reports will be thrown away.
+    pub fn may_spend(&self, steps: usize) -> bool {
+        self.work.allows(steps)
+    }
+
+    /// Limits the work of the next round. At first there is no limit.
+    pub fn limit_work(&mut self, limit: WorkLimit) {
+        self.work = limit;
+    }
+
+    /// Whether the last round was cut short by its limit.
+    pub fn is_out_of_time(&self) -> bool {
+        self.work.is_reached()
     }
 
     /// Takes in a fetched answer.
@@ -211,8 +229,28 @@ impl<'a> Facts<'a> {
 
     /// Ends a round, and returns what it lacked.
     pub(super) fn take_wanted(&self) -> Vec<Query> {
-        self.rounds_left.set(self.rounds_left.get().saturating_sub(1));
-        self.wanted.take().into_iter().collect()
+        let (queries, is_all) = self.wanted.borrow_mut().take_round(is_named);
+        if is_all {
+            self.rounds_left.set(self.rounds_left.get().saturating_sub(1));
+        }
+        queries
+    }
+
+    /// Charges what is asked from here on to the validator at this position, or else to the engine.
+    pub(super) fn ask_as(&self, validator: Option<usize>) {
+        self.wanted.borrow_mut().asker = validator;
+    }
+
+    /// Whether the round needs something fetched, for whichever validator.
+    pub(super) fn is_anyone_waiting(&self) -> bool {
+        self.wanted.borrow().is_anyone_waiting()
+    }
+
+    /// Runs rules that must do with what is at hand.
+    pub(super) fn without_fetching(&self, rules: impl FnOnce()) {
+        let rounds_left = self.rounds_left.replace(0);
+        rules();
+        self.rounds_left.set(rounds_left);
     }
 
     /// Fetches nothing more from here on.
@@ -231,15 +269,28 @@ impl<'a> Facts<'a> {
     }
 
     fn ask(&self, query: Query) -> Answer {
-        if let Some(answer) = self.fetched.get(&query).cloned().or_else(|| self.store.answer(&query)) {
-            return answer;
+        let failed = |why: String| Fact::Unknown(Unknown::Failed(why.into()));
+        let fetched = self.fetched.get(&query);
+        if fetched.is_none() {
+            if let Some(answer) = self.store.answer(&query) {
+                return answer;
+            }
+            if self.rounds_left.get() == 0 {
+                return failed(format!("lookups took more than {MAX_ROUNDS} rounds"));
+            }
         }
-        if self.rounds_left.get() == 0 {
-            return Fact::Unknown(Unknown::Failed(
-                format!("lookups took more than {MAX_ROUNDS} rounds").into(),
-            ));
+        let mut wanted = self.wanted.borrow_mut();
+        if is_named(&query) && !wanted.charge(&query) {
+            return failed(format!("a pack or policy may make at most {MAX_LOOKUPS} lookups in a review"));
         }
-        self.wanted.borrow_mut().insert(query);
-        Fact::Unknown(Unknown::Pending)
+        fetched.cloned().unwrap_or_else(|| {
+            wanted.add(query);
+            Fact::Unknown(Unknown::Pending)
+        })
     }
+}
+
+/// A lookup by name takes a call of its own. Those of one round to one index share theirs.
+fn is_named(query: &Query) -> bool {
+    matches!(query, Query::Named(_))
 }

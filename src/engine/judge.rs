@@ -1,15 +1,20 @@
 //! The steps from a request to its verdict.
+//!
+//! Validators are judged one at a time, and share nothing that one of them could use up.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use super::reader::Place;
+use super::routes::{Route, Routes};
+use super::tally::Tally;
+use super::work::STEPS_PER_READING;
 use super::{
-    Action, Actions, Fact, Facts, Finding, Index, Kind, Operation, Query, Report, Request, RuleRef,
-    ScaleRoute, Standing, Unknown, Validator, Verdict, builtin, ratchet,
+    Action, Fact, Facts, Finding, Index, Kind, Operation, Query, Report, Request, RuleRef, ScaleRoute,
+    Settings, Unknown, Validator, Verdict, builtin, ratchet,
 };
-use crate::field::{Reason, Violation};
+use crate::field::Reason;
 use crate::json::Value;
 
 /// How deep lists and objects may nest in an object that a rule reads.
@@ -18,31 +23,7 @@ pub const MAX_DEPTH: usize = 128;
 /// `managedFields` mirrors the object this many levels further down, through no fault of its writer.
 const MANAGED_FIELDS_OFFSET: usize = 5;
 
-/// What a rule does when a lookup that it needs fails.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum OnLookupError {
-    /// Skip the rule, with a warning.
-    #[default]
-    Warn,
-    /// Deny the write.
-    Deny,
-}
-
-/// The user's choices that hold for every validator.
-#[derive(Clone, Debug, Default)]
-pub struct Settings {
-    /// Overrides of what rules lead to.
-    pub actions: Actions,
-    /// What a failed lookup leads to.
-    pub on_lookup_error: OnLookupError,
-}
-
-impl Settings {
-    /// Whether some rule of this validator leads to a denial, after the overrides.
-    pub fn can_deny(&self, validator: &dyn Validator) -> bool {
-        validator.rules().iter().any(|rule| self.actions.of(rule) == Action::Deny)
-    }
-}
+const OUT_OF_TIME: &str = "the rules did not finish within the time that the API server allows";
 
 /// The outcome of one round.
 #[derive(Debug)]
@@ -53,40 +34,26 @@ pub enum Step {
     Needs(Vec<Query>),
 }
 
-/// The validators of one kind.
-struct Route {
-    kind: Kind<'static>,
-    /// Without those whose rules are all off.
-    validators: Vec<Arc<dyn Validator>>,
-}
-
 /// A fixed set of validators, ready to judge.
 pub struct Engine {
     validators: Vec<Arc<dyn Validator>>,
-    routes_by_name: HashMap<String, Vec<Route>>,
-    scale_routes: Vec<ScaleRoute>,
+    routes: Routes,
     settings: Settings,
+    can_deny: bool,
+    max_findings: usize,
 }
 
 impl Engine {
     /// An engine whose findings come in the order of `validators`.
     pub fn new(validators: Vec<Arc<dyn Validator>>, settings: Settings) -> Self {
-        let mut routes_by_name = HashMap::<String, Vec<Route>>::new();
-        let mut scale_routes = Vec::new();
-        for validator in &validators {
-            let is_on = validator.rules().iter().any(|rule| settings.actions.of(rule) != Action::Off);
-            for kind in BTreeSet::from_iter(validator.kinds()) {
-                let routes = routes_by_name.entry(kind.name.to_string()).or_default();
-                let known = routes.iter().position(|route| route.kind == kind);
-                let route = match known {
-                    Some(position) => &mut routes[position],
-                    None => routes.push_mut(Route { kind, validators: Vec::new() }),
-                };
-                route.validators.extend(is_on.then(|| validator.clone()));
-            }
-            scale_routes.extend(validator.scale_routes().into_iter().filter(|_| is_on));
-        }
-        Self { validators, routes_by_name, scale_routes, settings }
+        let routes = Routes::new(&validators, &settings);
+        let can_deny = validators.iter().any(|validator| settings.can_deny(validator.as_ref()));
+        Self { validators, routes, settings, can_deny, max_findings: usize::MAX }
+    }
+
+    /// The same engine, whose verdicts keep this many findings of each action, and count the rest.
+    pub fn keeping_findings(self, max_findings: usize) -> Self {
+        Self { max_findings, ..self }
     }
 
     /// The choices that it was made with.
@@ -94,14 +61,25 @@ impl Engine {
         &self.settings
     }
 
+    /// Whether any of its rules leads to a denial.
+    pub fn can_deny(&self) -> bool {
+        self.can_deny
+    }
+
     /// Every kind that has rules, in order.
     pub fn kinds(&self) -> BTreeSet<&Kind<'static>> {
-        self.routes_by_name.values().flatten().map(|route| &route.kind).collect()
+        self.routes.kinds().collect()
     }
 
     /// Every rule of every validator.
     pub fn rules(&self) -> Vec<RuleRef> {
         self.validators.iter().flat_map(|validator| validator.rules()).collect()
+    }
+
+    /// A warning for each `--action` that has no effect, which is usually a slip in its glob or its order.
+    pub fn idle_actions(&self) -> Vec<String> {
+        let own = builtin::RULES.iter().map(|rule| RuleRef::from(*rule));
+        self.settings.actions.without_effect(&self.rules().into_iter().chain(own).collect::<Vec<RuleRef>>())
     }
 
     /// Every index that a rule may ask.
@@ -111,24 +89,33 @@ impl Engine {
 
     /// Whether this kind has rules.
     pub fn knows(&self, kind: &Kind<'_>) -> bool {
-        self.route(kind).is_some()
+        self.routes.of_kind(kind).is_some()
     }
 
-    /// Whether judging this request may take long enough to hold up an I/O thread.
+    /// Whether a rule could judge an object of which only the `kind` is known.
+    pub fn may_judge_kind_named(&self, name: &str) -> bool {
+        self.routes.has_kind_named(name)
+    }
+
+    /// Whether this request has rules.
+    pub fn matches(&self, request: &Request<'_>) -> bool {
+        self.routes.of_request(request).is_some()
+    }
+
+    /// Whether judging this request may hold up an I/O thread, whatever limit is set on its work.
     pub fn is_slow(&self, request: &Request<'_>) -> bool {
+        let Some((route, scale)) = self.routes.of_request(request) else { return false };
         // The parent of a small Scale may be large.
-        self.scale_route(request).is_some()
-            || self
-                .route(&request.kind)
-                .is_some_and(|route| route.validators.iter().any(|each| each.is_slow()))
+        scale.is_some() || route.judging(request.operation).any(|member| member.validator.is_slow())
     }
 
     /// Runs one round.
     pub fn judge(&self, request: &Request<'_>, facts: &Facts<'_>) -> Step {
-        match (request.subresource.map(|subresource| subresource.name), self.scale_route(request)) {
-            (Some("status"), _) => Step::Done(Verdict::default()),
-            (_, Some(route)) => self.judge_scale(request, route, facts),
-            _ => self.judge_object(request, facts),
+        facts.ask_as(None);
+        match self.routes.of_request(request) {
+            Some((route, Some(scale))) => self.judge_scale(request, route, scale, facts),
+            Some((route, None)) => self.judge_object(request, route, facts),
+            None => Step::Done(Verdict::default()),
         }
     }
 
@@ -142,139 +129,99 @@ impl Engine {
         }
     }
 
-    fn route(&self, kind: &Kind<'_>) -> Option<&Route> {
-        self.routes_by_name.get(&*kind.name)?.iter().find(|route| route.kind == *kind)
-    }
-
-    fn scale_route(&self, request: &Request<'_>) -> Option<&ScaleRoute> {
-        let subresource = request.subresource.filter(|subresource| subresource.name == "scale")?;
-        self.scale_routes.iter().find(|route| route.serves(&subresource))
-    }
-
-    fn judge_scale(&self, request: &Request<'_>, route: &ScaleRoute, facts: &Facts<'_>) -> Step {
+    /// The verdict on a request whose rules cannot run, as it is past a limit.
+    pub fn past_limit(&self, request: &Request<'_>, detail: &str) -> Verdict {
+        let Some((route, _)) = self.routes.of_request(request) else { return Verdict::default() };
         let mut report = Report::default();
-        let scale = Place::root(request.object);
+        report.findings.push(Finding::on_object(&builtin::LIMIT, Reason::NotChecked, detail));
+        self.unjudged(request, route, report)
+    }
+
+    /// The verdict where `report` says why no validator of the route ran.
+    fn unjudged(&self, request: &Request<'_>, route: &Route, report: Report) -> Verdict {
+        let mut tally = Tally::new(&self.settings, request, &route.kind, self.max_findings);
+        tally.add_report(report, route.strongest_action(request.operation));
+        tally.finish()
+    }
+
+    fn judge_scale(
+        &self,
+        request: &Request<'_>,
+        route: &Route,
+        scale: &ScaleRoute,
+        facts: &Facts<'_>,
+    ) -> Step {
+        let mut report = Report::default();
+        let at = Place::root(request.object);
         match facts.object(&route.kind, request.namespace, request.name) {
-            Fact::Present(parent) => match route.apply(request.object, parent.root()) {
+            Fact::Present(parent) => match scale.apply(request.object, parent.root()) {
                 Ok(scaled) => {
                     let (kind, object, old) = (route.kind.borrowed(), scaled.root(), Some(parent.root()));
-                    return self.judge_object(
-                        &Request { kind, object, old, subresource: None, ..request.clone() },
-                        facts,
-                    );
+                    let update = Request { kind, object, old, subresource: None, ..request.clone() };
+                    return self.judge_object(&update, route, facts);
                 }
-                Err(error) => _ = report.add(&builtin::LIMIT, Reason::TooMany, &scale, error.to_string()),
+                Err(error) => {
+                    report.add(&builtin::LIMIT, Reason::TooMany, &at, error.to_string());
+                }
             },
             Fact::Unknown(Unknown::Pending) => return Step::Needs(facts.take_wanted()),
-            Fact::Unknown(why @ Unknown::Failed(_)) => report.retry(&scale, &why),
-            Fact::Unknown(why) => _ = report.unchecked(&builtin::RULES_SKIPPED, &scale, &why),
+            Fact::Unknown(why @ Unknown::Failed(_)) => report.retry(&at, &why),
+            Fact::Unknown(why) => {
+                report.unchecked(&builtin::RULES_SKIPPED, &at, &why);
+            }
             Fact::Absent => {
                 let detail = format!("the {} that is being scaled was not found", route.kind.name);
-                report.unchecked(&builtin::RULES_SKIPPED, &scale, &Unknown::Disabled(detail.into()));
+                report.unchecked(&builtin::RULES_SKIPPED, &at, &Unknown::Disabled(detail.into()));
             }
         }
-        Step::Done(self.weigh(&route.kind, [report], request))
+        Step::Done(self.unjudged(request, route, report))
     }
 
-    fn judge_object(&self, request: &Request<'_>, facts: &Facts<'_>) -> Step {
-        let Some(route) = self.route(&request.kind) else {
-            return Step::Done(Verdict::default());
-        };
-        let validators = || route.validators.iter().filter(|validator| validator.judges(request.operation));
-        if validators().next().is_some() && is_too_deep(request.object) {
+    fn judge_object(&self, request: &Request<'_>, route: &Route, facts: &Facts<'_>) -> Step {
+        if route.judging(request.operation).next().is_some() && is_too_deep(request.object) {
             let detail = format!("lists and objects may be nested at most {MAX_DEPTH} deep");
             let mut report = Report::default();
             report.findings.push(Finding::on_object(&builtin::LIMIT, Reason::TooMany, detail));
-            return Step::Done(self.weigh(&route.kind, [report], request));
+            return Step::Done(self.unjudged(request, route, report));
         }
 
-        let mut reports = Vec::new();
-        for validator in validators() {
+        let mut tally = Tally::new(&self.settings, request, &route.kind, self.max_findings);
+        // The most that the validators which ran out of time could have led to.
+        let mut unfinished = Action::Off;
+        for (position, member) in route.judging(request.operation).enumerate() {
+            facts.ask_as(Some(position));
             let mut report = Report::about(&request.kind);
-            contain_panic(&mut report, |report| validator.validate(request, facts, report));
-            if !report.findings.is_empty() {
-                reports.push((validator, report));
+            if position == 0 || facts.may_spend(STEPS_PER_READING) {
+                run(member.validator.as_ref(), request, facts, &mut report);
+            }
+            if facts.is_out_of_time() {
+                unfinished = unfinished.max(member.strongest_action);
+            } else if !facts.is_anyone_waiting() && !report.findings.is_empty() {
+                tally.add_report(report, member.strongest_action);
             }
         }
-        if facts.are_pending() {
+        if facts.is_out_of_time() {
+            let limit = Finding::on_object(&builtin::LIMIT, Reason::NotChecked, OUT_OF_TIME);
+            let strongest = route.strongest_action(request.operation);
+            tally.add(limit, if facts.is_anyone_waiting() { strongest } else { unfinished });
+        } else if facts.is_anyone_waiting() {
             return Step::Needs(facts.take_wanted());
         }
-
-        facts.close();
-        if let Some(old) =
-            request.old.filter(|old| request.operation == Operation::Update && !is_too_deep(*old))
-        {
-            for (validator, report) in &mut reports {
-                contain_panic(report, |report| {
-                    ratchet::excuse(validator.as_ref(), request, old, facts, report)
-                });
-            }
-        }
-        Step::Done(self.weigh(&route.kind, reports.into_iter().map(|(_, report)| report), request))
-    }
-
-    /// Sorts findings by what they lead to.
-    fn weigh(
-        &self,
-        kind: &Kind<'static>,
-        reports: impl IntoIterator<Item = Report>,
-        request: &Request<'_>,
-    ) -> Verdict {
-        let mut verdict = Verdict { judged_as: Some(kind.clone()), ..Verdict::default() };
-        for report in reports {
-            verdict.omitted += report.omitted;
-            let mut lowered_gate = None;
-            for finding in report.findings {
-                let action = self.action(&finding);
-                if finding.gates_later_rules
-                    && finding.standing == Standing::Violated
-                    && action != Action::Deny
-                {
-                    lowered_gate.get_or_insert_with(|| rules_skipped_after(&finding));
-                }
-                file(&mut verdict, finding, action);
-            }
-            if let Some(notice) = lowered_gate {
-                let action = self.settings.actions.of(&notice.rule);
-                file(&mut verdict, notice, action);
-            }
-        }
-
-        let is_harmless = |old: Value<'_>| ratchet::is_harmless(request.object, old);
-        if !verdict.is_allowed()
-            && request.operation == Operation::Update
-            && request.old.is_some_and(is_harmless)
-        {
-            verdict.causes.iter_mut().for_each(ratchet::mark);
-            verdict.warnings.append(&mut verdict.causes);
-        }
-        verdict
-    }
-
-    fn action(&self, finding: &Finding) -> Action {
-        let may_deny = match finding.standing {
-            Standing::Violated => true,
-            Standing::LookupFailed => self.settings.on_lookup_error == OnLookupError::Deny,
-            Standing::Ratcheted | Standing::Unchecked => false,
-        };
-        self.settings.actions.of(&finding.rule).min(if may_deny { Action::Deny } else { Action::Warn })
+        Step::Done(tally.finish())
     }
 }
 
-fn file(verdict: &mut Verdict, finding: Finding, action: Action) {
-    match action {
-        Action::Deny => verdict.causes.push(finding),
-        Action::Warn => verdict.warnings.push(finding),
-        Action::Audit => verdict.audited.push(finding),
-        Action::Off => {}
+/// Runs one validator, and ratchets what it finds, unless the round will be thrown away.
+fn run(validator: &dyn Validator, request: &Request<'_>, facts: &Facts<'_>, report: &mut Report) {
+    contain_panic(report, |report| validator.validate(request, facts, report));
+    if report.findings.is_empty() || request.operation != Operation::Update || facts.is_anyone_waiting() {
+        return;
     }
-}
-
-fn rules_skipped_after(gate: &Finding) -> Finding {
-    let detail = format!("the rules that come after {} did not run", gate.rule.id);
-    let violation =
-        Violation { field: gate.violation.field.clone(), reason: Reason::NotChecked, value: None, detail };
-    Finding { standing: Standing::Unchecked, ..Finding::new((&builtin::RULES_SKIPPED).into(), violation) }
+    if let Some(old) = request.old.filter(|old| !is_too_deep(*old)) {
+        facts.without_fetching(|| {
+            contain_panic(report, |report| ratchet::excuse(validator, request, old, facts, report));
+        });
+    }
 }
 
 fn is_too_deep(object: Value<'_>) -> bool {

@@ -5,18 +5,26 @@ mod facts;
 mod finding;
 mod index;
 mod inventory;
+#[cfg(test)]
+mod isolation_tests;
 mod judge;
 mod kind;
 mod ratchet;
 pub mod reader;
 mod report;
 mod request;
+mod routes;
 mod rule;
 mod scale;
+mod sensitive;
+mod settings;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod validator;
 mod verdict;
+mod wanted;
+mod work;
 
 pub use action::{ActionOverride, Actions};
 pub use facts::{
@@ -25,12 +33,14 @@ pub use facts::{
 pub use finding::{Finding, Standing};
 pub use index::{Index, IndexTable};
 pub use inventory::Inventory;
-pub use judge::{Engine, MAX_DEPTH, OnLookupError, Settings, Step};
+pub use judge::{Engine, MAX_DEPTH, Step};
 pub use kind::Kind;
 pub use report::Report;
 pub use request::{Operation, Request, Subresource, User};
 pub(crate) use rule::rules;
 pub use rule::{Action, Class, Rule, RuleRef, builtin};
 pub use scale::ScaleRoute;
+pub use settings::{OnLookupError, Settings};
 pub use validator::{Ratchet, Validator};
 pub use verdict::Verdict;
+pub use work::WorkLimit;

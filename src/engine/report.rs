@@ -1,12 +1,12 @@
 //! Where rules put what they find.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::BTreeMap;
 
 use super::reader::Located;
-use super::{Class, Finding, Kind, RuleRef, Standing, Unknown, builtin};
+use super::{Class, Finding, Kind, RuleRef, Standing, Unknown, builtin, sensitive};
 use crate::field::{Path, Reason, Segment, Violation};
-use crate::json::Nulls;
+use crate::json::{Nulls, Value};
 
 /// Past this many findings, only the first of each rule is kept, and the rest are counted.
 const MAX_FINDINGS: usize = 10_000;
@@ -25,7 +25,8 @@ pub struct Report {
     /// How many violations there have been that may deny, kept or not.
     faults: usize,
     text_bytes: usize,
-    rules_past_limit: HashSet<Cow<'static, str>>,
+    /// The rules that have had their one finding past the limit, and how many of theirs were omitted after it.
+    pub(super) past_limit: BTreeMap<Cow<'static, str>, usize>,
     /// Stands in for an omitted finding while its rule refines it.
     discarded: Option<Finding>,
     is_about_secret: bool,
@@ -49,7 +50,7 @@ impl Report {
 
     /// Whether another finding of this rule would be kept, and not just counted.
     pub fn keeps(&self, rule: &RuleRef) -> bool {
-        !self.is_full() || !self.rules_past_limit.contains(&rule.id)
+        !self.is_full() || !self.past_limit.contains_key(&rule.id)
     }
 
     fn is_full(&self) -> bool {
@@ -174,35 +175,27 @@ impl Report {
 
     fn record(&mut self, rule: RuleRef, reason: Reason, at: &dyn Located, detail: String) -> &mut Finding {
         self.faults += usize::from(rule.class != Class::Advice && reason != Reason::NotChecked);
-        if self.is_full() && !self.rules_past_limit.insert(rule.id.clone()) {
+        if let Some(omitted_of_rule) = self.past_limit.get_mut(&rule.id) {
+            *omitted_of_rule += 1;
             self.omitted += 1;
             let violation = Violation { field: Path::default(), reason, value: None, detail };
             return self.discarded.insert(Finding::new(rule, violation));
         }
 
-        let (field, value) = (at.place().path(), at.place().value());
+        let (mut field, value) = (at.place().path(), at.place().value());
+        let is_sensitive = sensitive::is_secret(&at.place(), &field, self.is_about_secret);
+        if self.is_full() {
+            self.past_limit.insert(rule.id.clone(), 0);
+            field.shorten();
+        }
         self.text_bytes +=
             detail.len() + field.segments().iter().filter_map(Segment::name).map(str::len).sum::<usize>();
-        let is_sensitive = is_password(&field) || self.is_about_secret && holds_secret_data(&field);
-        let shown =
-            value.filter(|_| reason != Reason::TypeInvalid && !is_sensitive).and_then(|value| value.shown());
+        let is_shown = reason != Reason::TypeInvalid && !is_sensitive;
+        let shown = if is_shown { value.and_then(Value::shown) } else { None };
         let mut finding = Finding::new(rule, Violation { field, reason, value: shown, detail });
         finding.is_sensitive = is_sensitive;
-        finding.amounts(
-            value.filter(|_| reason != Reason::Required).map(|value| value.canonical(Nulls::Absent)),
-        );
+        let offending = if reason == Reason::Required { None } else { value };
+        finding.amounts(offending.map(|value| value.canonical(Nulls::Absent)));
         self.findings.push_mut(finding)
     }
-}
-
-fn is_password(field: &Path) -> bool {
-    let name = field.segments().iter().rev().find_map(Segment::name).unwrap_or_default().to_ascii_lowercase();
-    ["password", "passwd", "passphrase"].iter().any(|word| name.ends_with(word))
-}
-
-/// kubectl copies the whole manifest, data included, into an annotation.
-fn holds_secret_data(field: &Path) -> bool {
-    let mut names = field.segments().iter().filter_map(Segment::name);
-    matches!(names.next(), Some("data" | "stringData"))
-        || names.any(|name| name == "kubectl.kubernetes.io/last-applied-configuration")
 }

@@ -7,6 +7,9 @@ use super::text::Printable;
 /// The longest label or annotation key: a 253-byte prefix, a slash and a 63-byte name.
 const MAX_SHOWN_KEY: usize = 317;
 
+/// A key that is longer than this is neither shown in full nor written in a manifest.
+const MAX_KEPT_KEY: usize = 4096;
+
 /// One step of a [`Path`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Segment {
@@ -41,6 +44,17 @@ impl Path {
     /// The steps, starting at the root.
     pub fn segments(&self) -> &[Segment] {
         &self.0
+    }
+
+    /// Cuts huge keys, so that the path is cheap to keep. It displays as before.
+    pub fn shorten(&mut self) {
+        for segment in &mut self.0 {
+            if let Segment::Field(name) | Segment::Key(name) = segment
+                && name.len() > MAX_KEPT_KEY
+            {
+                *name = name[..name.floor_char_boundary(MAX_KEPT_KEY)].to_owned();
+            }
+        }
     }
 }
 

@@ -5,7 +5,9 @@ use std::sync::{Arc, Mutex};
 
 use arc_swap::ArcSwapOption;
 use futures_util::future::{BoxFuture, Shared};
-use futures_util::{FutureExt, StreamExt, stream};
+use futures_util::stream::FuturesUnordered;
+use futures_util::{FutureExt, StreamExt};
+use tokio::sync::Semaphore;
 use tokio::time::{Instant, timeout_at};
 
 use super::args::Secrets;
@@ -18,11 +20,11 @@ use crate::engine::{
     Unknown,
 };
 
-/// How many lookups one review may send to the API server. Those of one round to one index count once.
-pub(super) const MAX_FETCHES: usize = 256;
-
-/// How many of them are under way at once.
+/// How many lookups of one review are under way at once.
 const CONCURRENT_FETCHES: usize = 8;
+
+/// How many are under way in all for rules that cannot deny. The client's other calls are kept for those that can.
+const ADVISORY_FETCHES: usize = 8;
 
 /// How many answers a single run remembers, so that an audit asks once for a Namespace, not for each object in it.
 const MAX_REMEMBERED: usize = 1024;
@@ -55,6 +57,7 @@ pub(super) struct Lookups {
     pub cluster: Cluster,
     pub secrets: Secrets,
     pub metrics: Metrics,
+    advisory_fetches: Semaphore,
     /// `None` in a single run.
     mirrors: ArcSwapOption<Mirrors>,
     changing_mirrors: Mutex<()>,
@@ -68,6 +71,7 @@ impl Lookups {
             cluster,
             secrets,
             metrics: Metrics::default(),
+            advisory_fetches: Semaphore::new(ADVISORY_FETCHES),
             mirrors: ArcSwapOption::empty(),
             changing_mirrors: Mutex::default(),
             snapshots: Mutex::default(),
@@ -110,32 +114,32 @@ impl Lookups {
         }
     }
 
-    /// An answer to every query, by the deadline. `budget` is how many more fetches the review may make.
+    /// An answer to every query, by the deadline.
     pub(super) async fn fetch(
         &self,
         queries: Vec<Query>,
         files: Option<&Inventory>,
         deadline: Instant,
-        budget: &mut usize,
+        is_advisory: bool,
     ) -> Vec<(Query, Answer)> {
-        let mut fetches = plan(queries, files);
-        let excess = fetches.split_off(fetches.len().min(*budget));
-        *budget -= fetches.len();
-        let too_many = Unknown::Failed(format!("a review may make at most {MAX_FETCHES} lookups").into());
-        let mut answers: Vec<_> = (excess.into_iter().flat_map(Fetch::into_queries))
-            .map(|query| (query, Fact::Unknown(too_many.clone())))
-            .collect();
-
         let cluster = self.cluster.until(deadline);
-        let runs: Vec<_> = fetches.into_iter().map(|fetch| self.run(&cluster, fetch)).collect();
-        let mut runs = stream::iter(runs).buffer_unordered(CONCURRENT_FETCHES);
-        while let Some(some) = runs.next().await {
+        let (mut running, mut answers) = (FuturesUnordered::new(), Vec::new());
+        for fetch in plan(queries, files) {
+            if running.len() == CONCURRENT_FETCHES {
+                answers.extend(running.next().await.into_iter().flatten());
+            }
+            running.push(self.run(&cluster, fetch, is_advisory));
+        }
+        while let Some(some) = running.next().await {
             answers.extend(some);
         }
         answers
     }
 
-    async fn run(&self, cluster: &Cluster, fetch: Fetch<'_>) -> Vec<(Query, Answer)> {
+    async fn run(&self, cluster: &Cluster, fetch: Fetch<'_>, is_advisory: bool) -> Vec<(Query, Answer)> {
+        // Past the deadline it goes on without a turn, as the client then fails without making a call.
+        let turn = timeout_at(cluster.deadline(), self.advisory_fetches.acquire());
+        let _turn = if is_advisory { turn.await.ok() } else { None };
         let started = Instant::now();
         let (kind, outcome) = match &fetch {
             Fetch::Named(query) => {
@@ -221,7 +225,7 @@ impl Lookups {
     }
 }
 
-/// Batches come first, so that a long list of references cannot use up their share of the budget.
+/// Batches come first, so that a long list of references cannot use up their time.
 fn plan(queries: Vec<Query>, files: Option<&Inventory>) -> Vec<Fetch<'_>> {
     let mut named = Vec::new();
     let mut batches = BTreeMap::<Extent, Vec<IndexQuery>>::new();

@@ -12,7 +12,7 @@ mod sources;
 mod tests;
 
 pub use args::Args;
-pub use sources::Sources;
+pub use sources::{Sources, Workers};
 
 use crate::json::Value;
 

@@ -8,9 +8,21 @@ use tokio::task::block_in_place;
 use tokio::time::Instant;
 
 use super::Args;
-use super::fetch::{Lookups, MAX_FETCHES};
+use super::fetch::Lookups;
 use crate::cluster::Cluster;
-use crate::engine::{Answer, Engine, Facts, Inventory, NoSource, Query, Request, Step, Store, Verdict};
+use crate::engine::{
+    Answer, Engine, Facts, Inventory, NoSource, Query, Request, Step, Store, Verdict, WorkLimit,
+};
+
+/// Where a server runs the rules that would hold up an I/O thread.
+pub struct Workers<'a> {
+    /// Each round that runs there takes one.
+    pub turns: &'a Semaphore,
+    /// Whether the rules must not even be tried on the I/O thread.
+    pub are_required: bool,
+    /// When the verdict is of no more use.
+    pub deadline: Instant,
+}
 
 /// Where facts come from: files, a cluster, both or neither.
 pub struct Sources {
@@ -68,38 +80,49 @@ impl Sources {
         }
     }
 
-    /// Judges a request, fetching facts until `deadline`. With a `pool`, each round takes one of its permits and
-    /// runs off the I/O threads.
+    /// Judges a request, fetching facts until `deadline`. Without `workers`, rules run here for as long as they take.
     pub async fn judge(
         &self,
         engine: &Engine,
         request: &Request<'_>,
         deadline: Instant,
-        pool: Option<&Semaphore>,
+        mut workers: Option<Workers<'_>>,
     ) -> Verdict {
         let mut facts = Facts::new(self);
-        let mut budget = MAX_FETCHES;
         loop {
-            let step = match pool {
-                Some(pool) => {
-                    let _permit = pool.acquire().await;
-                    block_in_place(|| engine.judge(request, &facts))
-                }
+            let step = match &mut workers {
+                Some(workers) => workers.run_round(engine, request, &mut facts).await,
                 None => engine.judge(request, &facts),
             };
             match (step, &self.lookups) {
                 (Step::Done(verdict), _) => return verdict,
                 (Step::Needs(_), None) => return engine.judge_offline(request, &facts),
                 (Step::Needs(queries), Some(lookups)) => {
+                    let fetch = lookups.fetch(queries, self.inventory.as_ref(), deadline, !engine.can_deny());
                     // Boxed, so that a review without lookups does not carry their state.
-                    let fetch =
-                        Box::pin(lookups.fetch(queries, self.inventory.as_ref(), deadline, &mut budget));
-                    for (query, answer) in fetch.await {
+                    for (query, answer) in Box::pin(fetch).await {
                         facts.learn(query, answer);
                     }
                 }
             }
         }
+    }
+}
+
+impl Workers<'_> {
+    /// Most rounds are brief, and handing one to another thread would cost more than running it.
+    async fn run_round(&mut self, engine: &Engine, request: &Request<'_>, facts: &mut Facts<'_>) -> Step {
+        if !self.are_required {
+            facts.limit_work(WorkLimit::brief());
+            let step = engine.judge(request, facts);
+            if !facts.is_out_of_time() {
+                return step;
+            }
+            self.are_required = true;
+        }
+        let _turn = self.turns.acquire().await;
+        facts.limit_work(WorkLimit::until(self.deadline.into_std()));
+        block_in_place(|| engine.judge(request, facts))
     }
 }
 

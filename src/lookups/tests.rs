@@ -9,8 +9,7 @@ use prometheus_client::registry::Registry;
 use tokio::sync::{Semaphore, watch};
 use tokio::time::Instant;
 
-use super::fetch::MAX_FETCHES;
-use super::{Args, Sources};
+use super::{Args, Sources, Workers};
 use crate::cluster::fake::Fake;
 use crate::cluster::lock;
 use crate::engine::{
@@ -20,6 +19,7 @@ use crate::engine::{
 use crate::json::{Document, Value};
 
 const WIDGET: Kind<'static> = Kind::new("example.com", "v1", "Widget");
+const MAX_FETCHES: usize = 256;
 const AMPLE: Duration = Duration::from_secs(60);
 
 fn hosts() -> Arc<Index> {
@@ -112,7 +112,9 @@ impl World {
     ) -> String {
         let ((engine, asker), object) = (engine(Box::new(question)), widget("judged", ""));
         let request = Request::write(object.root(), None, "a");
-        self.sources.judge(&engine, &request, Instant::now() + self.patience, self.pool.as_ref()).await;
+        let deadline = Instant::now() + self.patience;
+        let workers = self.pool.as_ref().map(|turns| Workers { turns, are_required: true, deadline });
+        self.sources.judge(&engine, &request, deadline, workers).await;
         lock(&asker.1).clone()
     }
 
@@ -250,6 +252,32 @@ async fn a_review_has_a_budget_of_fetches() {
     };
     assert_eq!(world.ask(count_absent).await, MAX_FETCHES.to_string());
     assert_eq!(world.calls().iter().filter(|call| call.starts_with("get")).count(), MAX_FETCHES);
+}
+
+#[tokio::test]
+async fn a_validator_that_spends_its_budget_leaves_another_its_own() {
+    let greedy = |facts: &Facts<'_>, _: &Request<'_>| {
+        let facts = (0..MAX_FETCHES + 44).map(|n| facts.exists(&WIDGET, "a", &n.to_string()));
+        facts.filter(|fact| matches!(fact, Fact::Absent)).count().to_string()
+    };
+    let in_two_rounds = |facts: &Facts<'_>, _: &Request<'_>| {
+        let second =
+            facts.exists(&WIDGET, "a", "z-first").and_then(|()| facts.exists(&WIDGET, "a", "z-second"));
+        said(second, |()| "present".into())
+    };
+    let (greedy, modest) = (engine(Box::new(greedy)).1, engine(Box::new(in_two_rounds)).1);
+    let engine = Engine::new(vec![greedy.clone(), modest.clone()], Settings::default());
+    let (world, object) = (World::new(), widget("judged", ""));
+    world.api.state().put("a", "z-first", "");
+    world
+        .sources
+        .judge(&engine, &Request::write(object.root(), None, "a"), Instant::now() + AMPLE, None)
+        .await;
+    assert_eq!([lock(&greedy.1).clone(), lock(&modest.1).clone()], ["256", "absent"]);
+
+    // Nor does the second round of the one wait for all the lookups of the other.
+    let position = world.calls().iter().position(|call| call.ends_with("z-second")).unwrap();
+    assert!(position < 64, "{position}");
 }
 
 #[tokio::test]

@@ -6,10 +6,11 @@ use std::fmt::Write;
 use serde::Serialize;
 
 use super::review::API_VERSION;
-use crate::engine::{Finding, Request, Verdict};
+use crate::engine::{Action, Finding, Request, Verdict};
 use crate::field::text::{Printable, Quoted};
 
-const MAX_CAUSES: usize = 100;
+/// How many findings of one action an answer lists.
+pub const MAX_CAUSES: usize = 100;
 
 /// Past 4096 characters in all, an API server cuts each warning to 256 and drops the rest without a word.
 const MAX_WARNINGS: usize = 16;
@@ -63,13 +64,13 @@ struct Cause {
 pub fn answer(uid: &str, request: Option<&Request<'_>>, verdict: &Verdict) -> Vec<u8> {
     let mut audit_annotations = BTreeMap::new();
     if !verdict.audited.is_empty() {
-        audit_annotations.insert("violations", lines(&verdict.audited, 0).join("\n"));
+        audit_annotations.insert("violations", lines(verdict, Action::Audit).join("\n"));
     }
     let response = Response {
         uid,
         allowed: verdict.is_allowed(),
         status: (!verdict.is_allowed()).then(|| denial(request, verdict)),
-        warnings: warnings(&verdict.warnings),
+        warnings: warnings(verdict),
         audit_annotations,
     };
     let mut body = Vec::with_capacity(192);
@@ -88,13 +89,13 @@ fn denial<'a>(request: Option<&'a Request<'_>>, verdict: &'a Verdict) -> Status<
     let name = request.map_or("", |request| request.name);
 
     // Clients print the message and not the causes, so it stands alone.
-    let count = verdict.causes.len() + verdict.omitted;
+    let count = verdict.count(Action::Deny);
     let mut message = match request {
         Some(_) if count == 1 => format!("{} {} has 1 violation:", Printable::new(kind, 63), Quoted(name)),
         Some(_) => format!("{} {} has {count} violations:", Printable::new(kind, 63), Quoted(name)),
         None => "the review could not be judged:".to_owned(),
     };
-    for line in lines(&verdict.causes, verdict.omitted) {
+    for line in lines(verdict, Action::Deny) {
         let _ = write!(message, "\n{line}");
     }
     let cause = |finding: &Finding| Cause {
@@ -107,16 +108,18 @@ fn denial<'a>(request: Option<&'a Request<'_>>, verdict: &'a Verdict) -> Status<
 }
 
 /// A line for each of the first findings, and a last one that counts the rest.
-fn lines(findings: &[Finding], omitted: usize) -> Vec<String> {
-    let rest = findings.len().saturating_sub(MAX_CAUSES) + omitted;
+fn lines(verdict: &Verdict, action: Action) -> Vec<String> {
+    let findings = verdict.findings(action);
+    let rest = verdict.count(action) - findings.len().min(MAX_CAUSES);
     let shown = findings.iter().take(MAX_CAUSES).map(Finding::to_string);
     shown.chain((rest > 0).then(|| format!("and {rest} more"))).collect()
 }
 
-fn warnings(findings: &[Finding]) -> Vec<String> {
-    let shown = if findings.len() > MAX_WARNINGS { MAX_WARNINGS - 1 } else { findings.len() };
-    let rest = (findings.len() > shown).then(|| format!("and {} more warnings", findings.len() - shown));
-    findings.iter().take(shown).map(warning).chain(rest).collect()
+fn warnings(verdict: &Verdict) -> Vec<String> {
+    let count = verdict.count(Action::Warn);
+    let shown = if count > MAX_WARNINGS { MAX_WARNINGS - 1 } else { count };
+    let rest = (count > shown).then(|| format!("and {} more warnings", count - shown));
+    verdict.warnings.iter().take(shown).map(warning).chain(rest).collect()
 }
 
 /// A line that is too long loses its middle, so that it keeps its field and its rule.

@@ -1,4 +1,4 @@
-//! The engine in force, rebuilt whenever policies change.
+//! The engines in force, rebuilt whenever policies change.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use arc_swap::ArcSwap;
 use tokio::sync::watch;
 
+use super::answer::MAX_CAUSES;
 use crate::engine::{Engine, Settings, Validator};
 
 /// Where policies come from.
@@ -17,69 +18,79 @@ pub enum PolicySource {
     Cluster,
 }
 
-/// Which rules judge a review.
-#[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
-pub enum RuleSet {
-    All,
-    Packs,
-    Policies,
+/// Some packs and policies, set apart by whether they can deny.
+pub struct RuleSet {
+    /// Those that decide whether a write is admitted.
+    pub enforcing: Engine,
+    /// Those that only warn or audit.
+    pub advisory: Engine,
 }
 
 impl RuleSet {
-    /// What is left for a user whom policies do not apply to.
-    pub fn without_policies(self) -> Option<Self> {
-        matches!(self, Self::All | Self::Packs).then_some(Self::Packs)
+    fn new(validators: &[Arc<dyn Validator>], settings: &Settings) -> Self {
+        let (enforcing, advisory) =
+            validators.iter().cloned().partition(|validator| settings.can_deny(validator.as_ref()));
+        let engine = |validators| Engine::new(validators, settings.clone()).keeping_findings(MAX_CAUSES);
+        Self { enforcing: engine(enforcing), advisory: engine(advisory) }
     }
 }
 
-/// The packs and the current policies. A review keeps the engine that it started with.
+/// The rules of each route. A review keeps those that it started with.
+pub struct RuleSets {
+    pub all: RuleSet,
+    pub packs: RuleSet,
+    pub policies: RuleSet,
+}
+
+impl RuleSets {
+    fn new(packs: &[Arc<dyn Validator>], policies: &[Arc<dyn Validator>], settings: &Settings) -> Self {
+        Self {
+            all: RuleSet::new(&[packs, policies].concat(), settings),
+            packs: RuleSet::new(packs, settings),
+            policies: RuleSet::new(policies, settings),
+        }
+    }
+}
+
+/// The packs and the current policies.
 pub struct Engines {
     packs: Vec<Arc<dyn Validator>>,
     settings: Settings,
     policies: Mutex<BTreeMap<PolicySource, Vec<Arc<dyn Validator>>>>,
+    rule_sets: ArcSwap<RuleSets>,
+    /// One engine of everything, for those who ask what the rules need. It judges no review.
     current: watch::Sender<Arc<Engine>>,
-    packs_only: Arc<Engine>,
-    policies_only: ArcSwap<Engine>,
 }
 
 impl Engines {
     /// Starts with no policies.
     pub fn new(packs: Vec<Arc<dyn Validator>>, settings: Settings) -> Self {
-        let packs_only = Arc::new(Engine::new(packs.clone(), settings.clone()));
-        let policies_only = ArcSwap::from_pointee(Engine::new(Vec::new(), settings.clone()));
-        let current = watch::Sender::new(packs_only.clone());
-        Self { packs, settings, policies: Mutex::default(), current, packs_only, policies_only }
+        let rule_sets = ArcSwap::from_pointee(RuleSets::new(&packs, &[], &settings));
+        let current = watch::Sender::new(Arc::new(Engine::new(packs.clone(), settings.clone())));
+        Self { packs, settings, policies: Mutex::default(), rule_sets, current }
     }
 
-    /// The engine in force for some of the rules.
-    pub fn select(&self, rule_set: RuleSet) -> Arc<Engine> {
-        match rule_set {
-            RuleSet::All => self.current(),
-            RuleSet::Packs => self.packs_only.clone(),
-            RuleSet::Policies => self.policies_only.load_full(),
-        }
+    pub(super) fn rule_sets(&self) -> Arc<RuleSets> {
+        self.rule_sets.load_full()
     }
 
-    /// The engine in force.
+    /// All the rules in force.
     pub fn current(&self) -> Arc<Engine> {
         self.current.borrow().clone()
     }
 
-    /// Follows the engine as it is replaced.
+    /// Follows the rules as they are replaced.
     pub fn subscribe(&self) -> watch::Receiver<Arc<Engine>> {
         self.current.subscribe()
     }
 
     /// Replaces all the policies from one source.
     pub fn set_policies(&self, source: PolicySource, replacement: Vec<Arc<dyn Validator>>) {
-        let mut policies = self.policies.lock().unwrap_or_else(PoisonError::into_inner);
-        policies.insert(source, replacement);
-        let engine_of = |packs: &[Arc<dyn Validator>]| {
-            let validators = packs.iter().chain(policies.values().flatten()).cloned().collect();
-            Arc::new(Engine::new(validators, self.settings.clone()))
-        };
-        self.policies_only.store(engine_of(&[]));
-        self.current.send_replace(engine_of(&self.packs));
+        let mut by_source = self.policies.lock().unwrap_or_else(PoisonError::into_inner);
+        by_source.insert(source, replacement);
+        let policies: Vec<Arc<dyn Validator>> = by_source.values().flatten().cloned().collect();
+        self.rule_sets.store(Arc::new(RuleSets::new(&self.packs, &policies, &self.settings)));
+        let all = [self.packs.clone(), policies].concat();
+        self.current.send_replace(Arc::new(Engine::new(all, self.settings.clone())));
     }
 }

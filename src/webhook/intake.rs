@@ -1,7 +1,10 @@
 //! Taking in a request's body, within a budget of memory.
 //!
-//! Reviews travel in lanes by size, so that small ones never wait behind large ones. Each lane bounds the
-//! bodies that it holds, their indexes, and how many of them are worked on off the I/O threads.
+//! The head of every body is read at once, and for an ordinary review that is all of it. A longer body waits for
+//! room in the lane of its size, so that small reviews never wait behind large ones.
+
+use std::mem;
+use std::time::Duration;
 
 use axum::body::{Body, HttpBody};
 use bytes::{Bytes, BytesMut};
@@ -9,8 +12,10 @@ use http_body_util::BodyExt;
 use http_body_util::combinators::Fuse;
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::task::block_in_place;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{timeout, timeout_at};
 
+use super::clock::Clock;
+use super::lane::{Capacity, Lane};
 use super::review::{Refusal, Review};
 use crate::engine::builtin;
 use crate::json::Document;
@@ -18,8 +23,8 @@ use crate::json::Document;
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
 
-/// An API server escapes a legal 3 MiB patch, with the old object, to as much as 36 MiB.
-const MAX_REVIEW: usize = 40 * MIB;
+/// How much of a body is read before it has room. An API server writes the uid first.
+const HEAD: usize = 32 * KIB;
 
 /// A review up to this size is parsed on an I/O thread, in well under a millisecond.
 const MAX_SMALL: usize = 256 * KIB;
@@ -27,38 +32,32 @@ const MAX_SMALL: usize = 256 * KIB;
 /// Two copies of all that etcd stores of an object.
 const MAX_MEDIUM: usize = 4 * MIB;
 
-/// How much of a large review is read before it has a share. An API server writes the uid first.
-const HEAD: usize = 16 * KIB;
+/// An API server escapes a legal 3 MiB patch, with the old object, to as much as 36 MiB.
+const MAX_REVIEW: usize = 40 * MIB;
 
-/// What a review is told when its time runs out before its turn comes.
+/// A sender has paused until it has sent this much more, so that a trickle counts for nothing.
+const MIN_PROGRESS: usize = 32 * KIB;
+
+/// What a review is told when there is no room or no worker for it in time.
 pub const BUSY: &str = "too many reviews of this size are in progress; please retry";
+
+const STALLED: &str = "the review arrived too slowly while others were waiting; please retry";
 
 /// Why there is no review to judge.
 #[derive(Debug)]
 pub enum Rejection {
-    /// It was received, or enough of it was.
+    /// It was read to its end.
     Refused(Refusal),
+    /// Only its start was read.
+    Abandoned(Refusal),
     /// Its time ran out, or its sender went away.
     Incomplete,
 }
 
-struct Lane {
-    body_bytes: Semaphore,
-    index_bytes: Semaphore,
-    workers: Semaphore,
-}
-
-impl Lane {
-    fn new(body_bytes: usize, index_bytes: usize, workers: usize) -> Self {
-        let [body_bytes, index_bytes, workers] = [body_bytes, index_bytes, workers].map(Semaphore::new);
-        Self { body_bytes, index_bytes, workers }
-    }
-}
-
-/// The three lanes. Full, they hold 288 MiB.
+/// The four lanes. Full, they hold 288 MiB.
 pub struct Intake {
-    /// The larger part of the small lane's bodies: those that pay as they arrive.
-    arriving_bytes: Semaphore,
+    /// For bodies that end within their head.
+    ordinary: Lane,
     small: Lane,
     medium: Lane,
     large: Lane,
@@ -69,98 +68,130 @@ pub struct Received<'a> {
     pub review: Review,
     /// Whether any rule would hold up an I/O thread with it.
     pub is_large: bool,
-    /// The pool that slow rules take turns on.
-    pub workers: &'a Semaphore,
-    _shares: [SemaphorePermit<'a>; 2],
+    pub lane: &'a Lane,
+    _body_room: Option<SemaphorePermit<'a>>,
+    _index_room: SemaphorePermit<'a>,
 }
 
 impl Intake {
     pub fn new() -> Self {
-        let any_index = Document::max_index_bytes(MAX_REVIEW);
+        let small = Capacity {
+            body_bytes: 32 * MIB,
+            index_bytes: 16 * MIB,
+            queue: 512,
+            max_pause: Duration::from_millis(250),
+            workers: 2,
+            advisory_workers: 1,
+        };
+        let medium = Capacity {
+            index_bytes: Document::max_index_bytes(MAX_REVIEW),
+            queue: 256,
+            max_pause: Duration::from_secs(1),
+            ..small
+        };
+        let large = Capacity {
+            body_bytes: 2 * MAX_REVIEW,
+            queue: 64,
+            max_pause: Duration::from_secs(2),
+            workers: 1,
+            ..medium
+        };
         Self {
-            arriving_bytes: Semaphore::new(24 * MIB),
-            small: Lane::new(8 * MIB, 32 * MIB, 8),
-            medium: Lane::new(32 * MIB, any_index, 2),
-            large: Lane::new(2 * MAX_REVIEW, any_index, 1),
+            ordinary: Lane::new(&Capacity { body_bytes: 0, workers: 8, advisory_workers: 2, ..small }),
+            small: Lane::new(&small),
+            medium: Lane::new(&medium),
+            large: Lane::new(&large),
         }
     }
 
-    /// Reads and indexes a body, waiting for room until `deadline`.
-    pub async fn receive(&self, body: Body, deadline: Instant) -> Result<Received<'_>, Rejection> {
-        let mut incoming = Incoming { body: body.fuse(), received: BytesMut::new(), is_waiting: false };
-        match timeout_at(deadline, self.admit(&mut incoming)).await {
+    /// Reads and indexes a body, waiting for room for as long as an answer is of use.
+    pub async fn receive(&self, body: Body, clock: &Clock) -> Result<Received<'_>, Rejection> {
+        let mut incoming = Incoming::new(body);
+        match timeout_at(clock.answer_by(), self.read_and_index(&mut incoming, clock)).await {
             Ok(outcome) => outcome,
-            Err(_) if incoming.is_waiting => {
-                Err(Rejection::Refused(Refusal::of(&incoming.received, &builtin::LIMIT, BUSY.to_owned())))
-            }
-            Err(_) => Err(Rejection::Incomplete),
+            Err(_) if incoming.is_waiting => Err(incoming.abandon(BUSY)),
+            Err(_) => Err(incoming.refusal.map_or(Rejection::Incomplete, Rejection::Abandoned)),
         }
     }
 
-    async fn admit(&self, incoming: &mut Incoming) -> Result<Received<'_>, Rejection> {
-        let (lane, body_share) = self.read(incoming).await?;
-        let is_large = incoming.received.len() > MAX_SMALL;
-        let mut index_share =
-            incoming.wait_for(&lane.index_bytes, Document::max_index_bytes(incoming.received.len())).await?;
-        let worker = if is_large { Some(incoming.wait_for(&lane.workers, 1).await?) } else { None };
-        let text = std::mem::take(&mut incoming.received).freeze();
-        let review = match worker {
-            Some(_) => block_in_place(|| Review::parse(text)),
-            None => Review::parse(text),
+    async fn read_and_index(
+        &self,
+        incoming: &mut Incoming,
+        clock: &Clock,
+    ) -> Result<Received<'_>, Rejection> {
+        // Of a body that is known to be longer, the last chunk should still fit in the head's buffer.
+        let head = if incoming.declared_length > Some(HEAD) { HEAD / 2 } else { HEAD };
+        let (lane, body_room) = if incoming.read_past(head).await? {
+            // Boxed, so that an ordinary review does not carry the state of a wait.
+            let (lane, room) = Box::pin(self.read_rest(incoming, clock)).await?;
+            (lane, Some(room))
+        } else {
+            (&self.ordinary, None)
         };
-        let review = review.map_err(Rejection::Refused)?;
-        drop(index_share.split(index_share.num_permits().saturating_sub(review.index_bytes())));
-        Ok(Received { review, is_large, workers: &lane.workers, _shares: [body_share, index_share] })
+        let length = incoming.received.len();
+        let is_large = length > MAX_SMALL;
+        let mut index_room = incoming.wait_for(&lane.index_bytes, Document::max_index_bytes(length)).await?;
+        let parsed = if is_large {
+            let _worker = incoming.wait_for(&lane.workers, 1).await?;
+            block_in_place(|| Review::parse(mem::take(&mut incoming.received).freeze()))
+        } else {
+            Review::parse(mem::take(&mut incoming.received).freeze())
+        };
+        let review = parsed.map_err(Rejection::Refused)?;
+        drop(index_room.split(index_room.num_permits().saturating_sub(review.index_bytes())));
+        Ok(Received { review, is_large, lane, _body_room: body_room, _index_room: index_room })
     }
 
-    /// Reads a whole body, and returns its lane and its share of that.
-    async fn read(&self, incoming: &mut Incoming) -> Result<(&Lane, SemaphorePermit<'_>), Rejection> {
-        let declared =
-            incoming.body.size_hint().exact().map(|length| usize::try_from(length).unwrap_or(usize::MAX));
-        let length = declared.unwrap_or(MAX_REVIEW);
-
-        // Small bodies pay as they arrive, so that a sender who stalls holds no more than it has sent.
-        let mut share = incoming.wait_for(&self.arriving_bytes, 0).await?;
-        if declared.is_none_or(|length| length <= MAX_SMALL) {
-            while incoming.received.len() <= MAX_SMALL {
-                let Some(added) = incoming.read_chunk().await? else { return Ok((&self.small, share)) };
-                let Ok(more) = self.arriving_bytes.try_acquire_many(added.min(MAX_SMALL) as u32) else {
-                    break;
-                };
-                share.merge(more);
-            }
-        }
-
-        while incoming.received.len() < HEAD && incoming.read_chunk().await?.is_some() {}
-        if length > MAX_REVIEW {
-            return Err(incoming.refuse_as_too_large().await);
-        }
-        // A body that must wait asks for its whole length: several that each held a part of one budget could
-        // wait for one another for ever.
-        let lane = match length {
-            _ if length <= MAX_SMALL => &self.small,
-            _ if length <= MAX_MEDIUM => &self.medium,
-            _ => &self.large,
+    /// Reads what follows the head, and returns the body's lane and its room in that.
+    async fn read_rest(
+        &self,
+        incoming: &mut Incoming,
+        clock: &Clock,
+    ) -> Result<(&Lane, SemaphorePermit<'_>), Rejection> {
+        let attempts: &[(&Lane, usize)] = match incoming.declared_length {
+            Some(length) if length <= MAX_SMALL => &[(&self.small, length)],
+            Some(length) if length <= MAX_MEDIUM => &[(&self.medium, length)],
+            Some(length) if length <= MAX_REVIEW => &[(&self.large, length)],
+            Some(_) => &[],
+            None => &[(&self.small, MAX_SMALL), (&self.large, MAX_REVIEW)],
         };
-        share = incoming.wait_for(&lane.body_bytes, length).await?;
-        incoming.received.reserve(length.saturating_sub(incoming.received.len()));
-        while incoming.read_chunk().await?.is_some() {
-            if incoming.received.len() > MAX_REVIEW {
-                return Err(incoming.refuse_as_too_large().await);
+        for &(lane, length) in attempts {
+            incoming.is_waiting = true;
+            let room = lane.room_for(length, clock.patience()).await;
+            incoming.is_waiting = false;
+            let Some(room) = room else { return Err(incoming.discard_and_refuse(BUSY).await) };
+            if !incoming.read_into(lane, length).await? {
+                return Ok((lane, room));
             }
         }
-        Ok((lane, share))
+        let too_large = format!("the review is larger than the limit of {} MiB", MAX_REVIEW / MIB);
+        Err(incoming.discard_and_refuse(&too_large).await)
     }
 }
 
 struct Incoming {
     body: Fuse<Body>,
+    declared_length: Option<usize>,
     received: BytesMut,
     /// Whether it is we who are slow, and not the sender.
     is_waiting: bool,
+    /// The answer to a body whose rest is being discarded.
+    refusal: Option<Refusal>,
 }
 
 impl Incoming {
+    fn new(body: Body) -> Self {
+        let declared_length =
+            body.size_hint().exact().map(|length| usize::try_from(length).unwrap_or(usize::MAX));
+        Self {
+            body: body.fuse(),
+            declared_length,
+            received: BytesMut::new(),
+            is_waiting: false,
+            refusal: None,
+        }
+    }
+
     async fn wait_for<'a>(
         &mut self,
         budget: &'a Semaphore,
@@ -178,46 +209,106 @@ impl Incoming {
         Ok(frame.map(|frame| frame.into_data().unwrap_or_default()))
     }
 
-    /// The length of the chunk that was added, or `None` at the end.
-    async fn read_chunk(&mut self) -> Result<Option<usize>, Rejection> {
-        let Some(chunk) = self.next_chunk().await? else { return Ok(None) };
-        if self.received.capacity() == 0 {
-            let rest = usize::try_from(self.body.size_hint().lower()).unwrap_or(usize::MAX);
-            self.received.reserve(chunk.len() + rest.min(32 * KIB));
+    /// Reads until there are more than `length` bytes, and returns whether the body has that many.
+    async fn read_past(&mut self, length: usize) -> Result<bool, Rejection> {
+        while self.received.len() <= length {
+            let Some(chunk) = self.next_chunk().await? else { return Ok(false) };
+            if self.received.capacity() == 0 {
+                self.received.reserve(self.declared_length.unwrap_or(0).min(HEAD));
+            }
+            self.received.extend_from_slice(&chunk);
         }
-        self.received.extend_from_slice(&chunk);
-        Ok(Some(chunk.len()))
+        Ok(true)
+    }
+
+    /// As [`read_past`](Self::read_past), with room in `lane`, which a sender that stalls may lose.
+    async fn read_into(&mut self, lane: &Lane, length: usize) -> Result<bool, Rejection> {
+        self.received.reserve(length.saturating_sub(self.received.len()));
+        while self.received.len() <= length {
+            let next_mark = (self.received.len() + MIN_PROGRESS).min(length);
+            match timeout(lane.max_pause, self.read_past(next_mark)).await {
+                Ok(Ok(true)) => {}
+                Ok(ended) => return ended,
+                Err(_) if lane.is_anyone_overdue() => return Err(self.abandon(STALLED)),
+                Err(_) => {}
+            }
+        }
+        Ok(true)
+    }
+
+    fn abandon(&self, detail: &str) -> Rejection {
+        Rejection::Abandoned(Refusal::of(&self.received, &builtin::LIMIT, detail.to_owned()))
     }
 
     /// Lets the rest go by first: closing a socket with unread data resets it, and the answer would be lost.
-    async fn refuse_as_too_large(&mut self) -> Rejection {
-        let detail = format!("the review is larger than the limit of {} MiB", MAX_REVIEW / MIB);
-        let refusal = Refusal::of(&std::mem::take(&mut self.received), &builtin::LIMIT, detail);
+    async fn discard_and_refuse(&mut self, detail: &str) -> Rejection {
+        self.refusal = Some(Refusal::of(&mem::take(&mut self.received), &builtin::LIMIT, detail.to_owned()));
         while let Ok(Some(_)) = self.next_chunk().await {}
-        Rejection::Refused(refusal)
+        self.refusal.take().map_or(Rejection::Incomplete, Rejection::Refused)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::convert::Infallible;
     use std::pin::pin;
-    use std::time::Duration;
 
-    use futures_util::FutureExt;
+    use futures_util::{FutureExt, StreamExt, stream};
 
     use super::*;
 
-    #[tokio::test]
-    async fn a_review_that_waits_holds_nothing_of_the_small_lane_and_is_told_to_retry() {
-        let intake = Intake::new();
-        intake.medium.body_bytes.forget_permits(usize::MAX);
-        let body = format!(r#"{{"request": {{"uid": "u"}}}}{}"#, " ".repeat(MAX_SMALL));
-        let mut waiting = pin!(intake.receive(body.into(), Instant::now() + Duration::from_millis(500)));
-        assert!(waiting.as_mut().now_or_never().is_none());
-        assert_eq!(intake.arriving_bytes.available_permits(), 24 * MIB);
-        assert_eq!(intake.small.body_bytes.available_permits(), 8 * MIB);
+    const AMPLE: Option<&str> = Some("timeout=30s");
 
-        let Err(Rejection::Refused(refusal)) = waiting.await else { panic!("it was not refused") };
-        assert!(refusal.uid.as_deref() == Some("u") && refusal.detail.ends_with("please retry"));
+    fn text(length: usize) -> String {
+        let review = r#"{"request": {"uid": "u"}}"#;
+        review.to_owned() + &" ".repeat(length - review.len())
+    }
+
+    /// A body that takes its room in the small lane, and never ends.
+    fn stalled() -> Body {
+        Body::from_stream(stream::iter([Ok::<_, Infallible>(text(2 * HEAD))]).chain(stream::pending()))
+    }
+
+    fn intake_for_one_small_body(queue: usize) -> Intake {
+        let max_pause = Duration::from_millis(10);
+        let (body_bytes, index_bytes) = (MAX_SMALL, 16 * MIB);
+        let small = Capacity { body_bytes, index_bytes, queue, max_pause, workers: 1, advisory_workers: 1 };
+        Intake { small: Lane::new(&small), ..Intake::new() }
+    }
+
+    fn refusal(outcome: Result<Received<'_>, Rejection>) -> String {
+        let Err(Rejection::Refused(refusal) | Rejection::Abandoned(refusal)) = outcome else {
+            panic!("it was not refused")
+        };
+        assert_eq!(refusal.uid.as_deref(), Some("u"));
+        refusal.detail
+    }
+
+    #[tokio::test]
+    async fn a_review_whose_turn_never_comes_is_told_to_retry() {
+        let intake = intake_for_one_small_body(1);
+        let _judged = intake.receive(text(MAX_SMALL).into(), &Clock::start(AMPLE)).await.unwrap();
+        let clock = Clock::start(Some("timeout=1s"));
+        assert_eq!(refusal(intake.receive(text(HEAD + 1).into(), &clock).await), BUSY);
+    }
+
+    #[tokio::test]
+    async fn a_full_queue_refuses_at_once_but_never_an_ordinary_review() {
+        let (intake, clock) = (intake_for_one_small_body(0), Clock::start(AMPLE));
+        let _judged = intake.receive(text(MAX_SMALL).into(), &clock).await.unwrap();
+        assert_eq!(refusal(intake.receive(text(HEAD + 1).into(), &clock).now_or_never().unwrap()), BUSY);
+        assert!(intake.receive(text(HEAD).into(), &clock).now_or_never().unwrap().is_ok());
+    }
+
+    #[tokio::test]
+    async fn a_sender_that_stalls_loses_its_room_only_to_a_review_that_is_overdue() {
+        let (intake, clock) = (intake_for_one_small_body(1), Clock::start(AMPLE));
+        let mut stalling = pin!(intake.receive(stalled(), &clock));
+        assert!(timeout(10 * intake.small.max_pause, &mut stalling).await.is_err());
+
+        let clock = Clock::start(None);
+        let (stalling, waiting) = tokio::join!(stalling, intake.receive(text(MAX_SMALL).into(), &clock));
+        assert_eq!(refusal(stalling), STALLED);
+        assert!(waiting.is_ok());
     }
 }

@@ -1,15 +1,18 @@
 //! The TLS listener, and the limits on its connections.
 
-use std::future::{Ready, ready};
 use std::io;
 use std::net::{SocketAddr, TcpListener};
+use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Router;
+use axum::{Extension, Router};
 use axum_server::Handle;
 use axum_server::accept::Accept;
 use axum_server::tls_rustls::{RustlsAcceptor, RustlsConfig};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
 use tokio::net::TcpStream;
+use tokio::sync::Semaphore;
 
 /// An API server closes its idle connections after 90 s, and does not retry a call that races a close of ours.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(120);
@@ -17,9 +20,13 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(120);
 /// An API server opens one for each concurrent call, and by default admits 600 requests at once.
 const MAX_CONNECTIONS: usize = 4096;
 
-/// What a connection, or an HTTP/2 stream, may hold of a body that is waiting for its turn.
-const BUFFER_BYTES: u32 = 64 << 10;
-const MAX_STREAMS: u32 = 32;
+/// An API server speaks HTTP/2 only to a webhook on its own host, and fills each connection before it opens the next.
+const MAX_HTTP2_CONNECTIONS: usize = 512;
+
+/// What a connection, or an HTTP/2 stream, may hold of a body that nothing is reading yet. It is outside the
+/// budgets of the lanes, so only the limits on connections and streams bound it.
+const BUFFER_BYTES: u32 = 32 << 10;
+const MAX_STREAMS: u32 = 8;
 
 /// Serves `router` over HTTP/1.1 and HTTP/2 until `handle` says to stop.
 pub async fn serve_tls(
@@ -28,8 +35,13 @@ pub async fn serve_tls(
     router: Router,
     handle: Handle<SocketAddr>,
 ) -> io::Result<()> {
+    let acceptor = LimitedAcceptor {
+        tls: RustlsAcceptor::new(tls),
+        handle: handle.clone(),
+        http2_connections: Arc::new(Semaphore::new(MAX_HTTP2_CONNECTIONS)),
+    };
     let mut server = axum_server::from_tcp(listener)?
-        .acceptor(RustlsAcceptor::new(tls).acceptor(Doorman(handle.clone())))
+        .acceptor(acceptor)
         .handle(handle)
         .first_request_timeout(IDLE_TIMEOUT)
         .accept_error_handler(log_failed_connection);
@@ -56,19 +68,43 @@ fn log_failed_connection(peer: Option<&SocketAddr>, error: &io::Error) {
     }
 }
 
-/// Turns connections away past the limit.
+type TlsStream = <RustlsAcceptor as Accept<TcpStream, ()>>::Stream;
+
+/// Makes the TLS handshake, and closes connections past the limits.
 #[derive(Clone)]
-struct Doorman(Handle<SocketAddr>);
+struct LimitedAcceptor {
+    tls: RustlsAcceptor,
+    handle: Handle<SocketAddr>,
+    http2_connections: Arc<Semaphore>,
+}
 
-impl<S> Accept<TcpStream, S> for Doorman {
-    type Stream = TcpStream;
-    type Service = S;
-    type Future = Ready<io::Result<(TcpStream, S)>>;
-
-    fn accept(&self, stream: TcpStream, service: S) -> Self::Future {
-        if self.0.connection_count() > MAX_CONNECTIONS {
-            return ready(Err(io::Error::other(format!("past the limit of {MAX_CONNECTIONS} connections"))));
+impl LimitedAcceptor {
+    async fn handshake(self, stream: TcpStream, router: Router) -> io::Result<(TlsStream, Router)> {
+        if self.handle.connection_count() > MAX_CONNECTIONS {
+            return Err(io::Error::other(format!("past the limit of {MAX_CONNECTIONS} connections")));
         }
-        ready(stream.set_nodelay(true).map(|()| (stream, service)))
+        stream.set_nodelay(true)?;
+        let (stream, _) = self.tls.accept(stream, ()).await?;
+        let (_, session) = stream.get_ref();
+        if session.alpn_protocol() != Some(b"h2") {
+            return Ok((stream, router));
+        }
+        let Ok(place) = self.http2_connections.try_acquire_owned() else {
+            return Err(io::Error::other(format!(
+                "past the limit of {MAX_HTTP2_CONNECTIONS} HTTP/2 connections"
+            )));
+        };
+        // The router lives as long as the connection, and so holds its place.
+        Ok((stream, router.layer(Extension(Arc::new(place)))))
+    }
+}
+
+impl Accept<TcpStream, Router> for LimitedAcceptor {
+    type Stream = TlsStream;
+    type Service = Router;
+    type Future = BoxFuture<'static, io::Result<(TlsStream, Router)>>;
+
+    fn accept(&self, stream: TcpStream, router: Router) -> Self::Future {
+        self.clone().handshake(stream, router).boxed()
     }
 }

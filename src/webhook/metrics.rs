@@ -67,21 +67,20 @@ impl Metrics {
         };
         self.reviews.get_or_create(&labels).inc();
         self.latency.observe(took.as_secs_f64());
-        let by_action = [
-            (Action::Deny, &verdict.causes),
-            (Action::Warn, &verdict.warnings),
-            (Action::Audit, &verdict.audited),
-        ];
-        for (action, findings) in by_action {
-            for finding in findings {
-                self.violations
-                    .get_or_create(&ViolationLabels {
-                        rule: finding.rule.id.clone(),
-                        action: action.as_str(),
-                    })
-                    .inc();
+        for action in [Action::Deny, Action::Warn, Action::Audit] {
+            for finding in verdict.findings(action) {
+                self.count_violations(finding.rule.id.clone(), action, 1);
             }
         }
+        for ((action, rule), count) in &verdict.omitted_by_rule {
+            self.count_violations(rule.clone(), *action, *count);
+        }
+    }
+
+    fn count_violations(&self, rule: Cow<'static, str>, action: Action, count: usize) {
+        self.violations
+            .get_or_create(&ViolationLabels { rule, action: action.as_str() })
+            .inc_by(count as u64);
     }
 
     pub(super) fn count_failure(&self, status: StatusCode) {

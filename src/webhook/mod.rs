@@ -2,10 +2,13 @@
 
 mod answer;
 mod certificate;
+mod clock;
 mod engines;
 mod files;
 mod intake;
+mod lane;
 mod listener;
+mod log;
 mod metrics;
 mod ops;
 mod readiness;
@@ -19,10 +22,11 @@ pub use certificate::{CertificateError, ServingCertificate, crypto_provider};
 pub use engines::{Engines, PolicySource};
 pub use files::FilePoller;
 pub use listener::serve_tls;
+pub use log::{Log, LogArgs};
 pub use metrics::Metrics;
 pub use ops::serve_ops;
 pub use readiness::{Gate, Readiness};
 pub use tls::TlsArgs;
 pub use validate::Webhook;
 #[cfg(feature = "internals")]
-pub use {review::Review, tls::server_config, tls::throwaway_pair};
+pub use {review::Call, review::Review, tls::server_config, tls::throwaway_pair};

@@ -19,6 +19,8 @@ pub const API_VERSION: &str = "admission.k8s.io/v1";
 pub struct Refusal {
     /// The review's uid. With one, the answer is a denial; an HTTP error could admit the object.
     pub uid: Option<String>,
+    /// The `kind` of its object, if that much could be read.
+    pub kind: Option<String>,
     /// Whether it is malformed or past a limit.
     pub rule: &'static Rule,
     /// What is wrong.
@@ -28,7 +30,8 @@ pub struct Refusal {
 impl Refusal {
     /// Refuses the review that starts with `head`, which need not be whole or well formed.
     pub fn of(head: &[u8], rule: &'static Rule, detail: String) -> Self {
-        Self { uid: salvage_uid(head), rule, detail }
+        let (uid, kind) = (salvage(head, &["request", "uid"]), salvage(head, &["request", "kind", "kind"]));
+        Self { uid, kind, rule, detail }
     }
 
     /// Whether the review was refused for its size.
@@ -40,6 +43,16 @@ impl Refusal {
     pub fn cause(&self) -> Finding {
         Finding::on_object(self.rule, Reason::NotChecked, &self.detail)
     }
+}
+
+/// What a review asks.
+pub struct Call<'a> {
+    /// What the answer must repeat.
+    pub uid: &'a str,
+    /// The write. There is none in a CONNECT, or in a review that is refused.
+    pub request: Option<Request<'a>>,
+    /// Whether the write will not be stored, whatever the verdict.
+    pub is_dry_run: bool,
 }
 
 /// A review that is well-formed JSON.
@@ -63,13 +76,14 @@ impl Review {
         self.0.index_bytes()
     }
 
-    /// The uid, and what is being asked. There is nothing to ask of a CONNECT.
-    pub fn request(&self) -> Result<(&str, Option<Request<'_>>), Refusal> {
+    /// What is being asked.
+    pub fn call(&self) -> Result<Call<'_>, Refusal> {
         let root = self.0.root();
         let fields = root.get("request").map(Fields::of).unwrap_or_default();
         let uid = Some(text(fields.uid)).filter(|uid| !uid.is_empty());
         let malformed = |detail: &str| Refusal {
             uid: uid.map(str::to_owned),
+            kind: None,
             rule: &builtin::BAD_REVIEW,
             detail: detail.to_owned(),
         };
@@ -77,7 +91,8 @@ impl Review {
         if root.text_at(&["apiVersion"]) != API_VERSION || root.text_at(&["kind"]) != "AdmissionReview" {
             return Err(malformed("the review must be an AdmissionReview of admission.k8s.io/v1"));
         }
-        Ok((uid, fields.request().map_err(malformed)?))
+        let is_dry_run = fields.dry_run.and_then(Value::as_bool) == Some(true);
+        Ok(Call { uid, request: fields.request().map_err(malformed)?, is_dry_run })
     }
 }
 
@@ -94,13 +109,14 @@ struct Fields<'a> {
     user: Option<Value<'a>>,
     object: Option<Value<'a>>,
     old: Option<Value<'a>>,
+    dry_run: Option<Value<'a>>,
 }
 
 impl<'a> Fields<'a> {
     fn of(request: Value<'a>) -> Self {
         let mut fields = Self::default();
         for member in request.members() {
-            *match member.key() {
+            let field = match member.key() {
                 "uid" => &mut fields.uid,
                 "kind" => &mut fields.kind,
                 "resource" => &mut fields.resource,
@@ -111,8 +127,10 @@ impl<'a> Fields<'a> {
                 "userInfo" => &mut fields.user,
                 "object" => &mut fields.object,
                 "oldObject" => &mut fields.old,
+                "dryRun" => &mut fields.dry_run,
                 _ => continue,
-            } = Some(member);
+            };
+            *field = Some(member);
         }
         fields
     }
@@ -173,12 +191,11 @@ fn text(value: Option<Value<'_>>) -> &str {
     value.and_then(Value::as_str).unwrap_or_default()
 }
 
-/// Reads up to `request.uid` and no further, so that whatever is wrong after it does not matter.
-fn salvage_uid(head: &[u8]) -> Option<String> {
+/// Reads up to the text at `path` and no further, so that whatever is wrong after it does not matter.
+fn salvage(head: &[u8], path: &[&str]) -> Option<String> {
     let mut found = None;
-    let _ = Seek { path: &["request", "uid"], found: &mut found }
-        .deserialize(&mut serde_json::Deserializer::from_slice(head));
-    found.filter(|uid| !uid.is_empty())
+    let _ = Seek { path, found: &mut found }.deserialize(&mut serde_json::Deserializer::from_slice(head));
+    found.filter(|text| !text.is_empty())
 }
 
 struct Seek<'a> {
@@ -232,7 +249,7 @@ mod tests {
             (b"[]", None),
         ];
         for (head, uid) in cases {
-            assert_eq!(salvage_uid(head).as_deref(), uid);
+            assert_eq!(salvage(head, &["request", "uid"]).as_deref(), uid);
         }
     }
 }

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use axum::Router;
 use axum::body::Body;
@@ -11,26 +10,37 @@ use axum::http::header::{CONNECTION, CONTENT_TYPE};
 use axum::http::{self, HeaderValue, StatusCode, Version};
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::timeout_at;
 
-use super::engines::{Engines, RuleSet};
+use super::clock::Clock;
+use super::engines::{Engines, RuleSet, RuleSets};
 use super::intake::{BUSY, Intake, Received, Rejection};
-use super::review::Refusal;
+use super::review::{Call, Refusal};
 use super::{Metrics, answer, record};
-use crate::engine::{Finding, Request, User, Verdict, builtin};
-use crate::field::Reason;
-use crate::lookups::Sources;
+use crate::engine::{Engine, Request, User, Verdict};
+use crate::lookups::{Sources, Workers};
 
-/// The default and the limit of a webhook's `timeoutSeconds`.
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
-const MAX_TIMEOUT: Duration = Duration::from_secs(30);
+/// Two entries of a registration may match one write, so each has a route for its own rules.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Route {
+    All,
+    Packs,
+    Policies,
+}
 
-/// A healthy API server answers a lookup in milliseconds.
-const MAX_LOOKUP_TIME: Duration = Duration::from_secs(3);
+impl Route {
+    fn rules(self, rule_sets: &RuleSets) -> &RuleSet {
+        match self {
+            Self::All => &rule_sets.all,
+            Self::Packs => &rule_sets.packs,
+            Self::Policies => &rule_sets.policies,
+        }
+    }
+}
 
 /// Everything that answering a review takes.
 pub struct Webhook {
-    engine: Arc<Engines>,
+    engines: Arc<Engines>,
     sources: Arc<Sources>,
     metrics: Metrics,
     own_user: Option<String>,
@@ -41,13 +51,13 @@ pub struct Webhook {
 impl Webhook {
     /// Policies do not apply to `own_user`, so that none can stop the server from looking after itself.
     pub fn new(
-        engine: Arc<Engines>,
+        engines: Arc<Engines>,
         sources: Arc<Sources>,
         metrics: Metrics,
         own_user: Option<String>,
     ) -> Self {
         Self {
-            engine,
+            engines,
             sources,
             metrics,
             own_user,
@@ -56,17 +66,17 @@ impl Webhook {
         }
     }
 
-    /// The routes. Two entries of a registration may match one write, so each has a path for its own rules.
+    /// The routes.
     pub fn router(self: &Arc<Self>) -> Router {
-        let validate = |rule_set: RuleSet| {
-            post(move |State(webhook): State<Arc<Self>>, http| async move {
-                webhook.validate(rule_set, http).await
-            })
+        let validate = |route: Route| {
+            post(
+                move |State(webhook): State<Arc<Self>>, http| async move { webhook.validate(route, http).await },
+            )
         };
         Router::new()
-            .route("/validate", validate(RuleSet::All))
-            .route("/validate/packs", validate(RuleSet::Packs))
-            .route("/validate/policies", validate(RuleSet::Policies))
+            .route("/validate", validate(Route::All))
+            .route("/validate/packs", validate(Route::Packs))
+            .route("/validate/policies", validate(Route::Policies))
             .fallback(async || (StatusCode::NOT_FOUND, "POST an AdmissionReview to /validate\n"))
             .with_state(self.clone())
     }
@@ -77,42 +87,74 @@ impl Webhook {
         self.is_draining.store(true, Ordering::Relaxed);
     }
 
-    async fn validate(&self, rule_set: RuleSet, http: http::Request<Body>) -> Response {
+    async fn validate(&self, route: Route, http: http::Request<Body>) -> Response {
         let clock = Clock::start(http.uri().query());
         let is_http1 = http.version() < Version::HTTP_2;
-        let mut response = match self.intake.receive(http.into_body(), clock.answer_by()).await {
-            Ok(received) => self.review(rule_set, &received, &clock).await,
-            Err(Rejection::Refused(refusal)) => self.refuse(&refusal, &clock),
+        let (mut response, may_have_unread_body) = match self.intake.receive(http.into_body(), &clock).await {
+            Ok(received) => (self.review(route, &received, &clock).await, false),
+            Err(Rejection::Refused(refusal)) => (self.refuse(route, &refusal, &clock), false),
+            Err(Rejection::Abandoned(refusal)) => (self.refuse(route, &refusal, &clock), true),
             Err(Rejection::Incomplete) => {
-                self.fail(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time")
+                (self.fail(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time"), true)
             }
         };
-        if is_http1
-            && (self.is_draining.load(Ordering::Relaxed) || response.status() == StatusCode::REQUEST_TIMEOUT)
-        {
+        if is_http1 && (may_have_unread_body || self.is_draining.load(Ordering::Relaxed)) {
             response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
         }
         response
     }
 
-    async fn review(&self, rule_set: RuleSet, received: &Received<'_>, clock: &Clock) -> Response {
-        let (uid, request) = match received.review.request() {
-            Ok(asked) => asked,
-            Err(refusal) => return self.refuse(&refusal, clock),
+    async fn review(&self, route: Route, received: &Received<'_>, clock: &Clock) -> Response {
+        let call = match received.review.call() {
+            Ok(call) => call,
+            Err(refusal) => return self.refuse(route, &refusal, clock),
         };
-        let mut verdict = Verdict::default();
-        if let Some(request) = &request
-            && let Some(rule_set) =
-                if self.is_exempt(&request.user) { rule_set.without_policies() } else { Some(rule_set) }
-        {
-            let engine = self.engine.select(rule_set);
-            let pool = (received.is_large || engine.is_slow(request)).then_some(received.workers);
-            let judging = self.sources.judge(&engine, request, clock.look_up_until(), pool);
-            // Under `failurePolicy: Ignore`, a review that waited too long for a worker would be admitted.
-            let busy = |_| Verdict::denied(Finding::on_object(&builtin::LIMIT, Reason::NotChecked, BUSY));
-            verdict = timeout_at(clock.answer_by(), judging).await.unwrap_or_else(busy);
+        let Some(request) = &call.request else { return self.respond(&call, &Verdict::default(), clock) };
+        let is_exempt = self.is_exempt(&request.user);
+        let route = match route {
+            Route::Policies if is_exempt => return self.respond(&call, &Verdict::default(), clock),
+            Route::All if is_exempt => Route::Packs,
+            _ => route,
+        };
+
+        // Rules that cannot deny come second, with time and workers of their own, so they never change a verdict.
+        let rule_sets = self.engines.rule_sets();
+        let RuleSet { enforcing, advisory } = route.rules(&rule_sets);
+        let mut verdict = self.judge(enforcing, request, received, clock).await;
+        if advisory.matches(request) {
+            verdict.merge(self.judge(advisory, request, received, &clock.spare()).await);
         }
-        self.respond(uid, request.as_ref(), &verdict, clock)
+        self.record(&call, &verdict, clock);
+
+        // Of several entries that deny a write, an API server shows one, so each lists the causes of both.
+        if !verdict.is_allowed() && !is_exempt && route != Route::All {
+            let other = if route == Route::Packs { &rule_sets.policies } else { &rule_sets.packs };
+            let mut theirs =
+                self.judge(&other.enforcing, request, received, &clock.spare()).await.only_causes();
+            if route == Route::Policies {
+                std::mem::swap(&mut verdict, &mut theirs);
+            }
+            verdict.merge(theirs);
+        }
+        answer_with(&call, &verdict)
+    }
+
+    async fn judge(
+        &self,
+        engine: &Engine,
+        request: &Request<'_>,
+        received: &Received<'_>,
+        clock: &Clock,
+    ) -> Verdict {
+        let lane = received.lane;
+        let workers = Workers {
+            turns: if engine.can_deny() { &lane.workers } else { &lane.advisory_workers },
+            are_required: received.is_large && engine.matches(request) || engine.is_slow(request),
+            deadline: clock.answer_by(),
+        };
+        let judging = self.sources.judge(engine, request, clock.look_up_until(), Some(workers));
+        // Under `failurePolicy: Ignore`, a review that waited too long for a worker would be admitted.
+        timeout_at(clock.answer_by(), judging).await.unwrap_or_else(|_| engine.past_limit(request, BUSY))
     }
 
     /// Nodes must be able to join and report whatever the policies say.
@@ -123,25 +165,33 @@ impl Webhook {
             || self.own_user.as_deref() == Some(user.name)
     }
 
-    fn refuse(&self, refusal: &Refusal, clock: &Clock) -> Response {
-        match &refusal.uid {
-            Some(uid) => self.respond(uid, None, &Verdict::denied(refusal.cause()), clock),
-            None if refusal.is_past_limit() => self.fail(StatusCode::PAYLOAD_TOO_LARGE, &refusal.detail),
-            None => self.fail(StatusCode::BAD_REQUEST, &refusal.detail),
-        }
+    fn refuse(&self, route: Route, refusal: &Refusal, clock: &Clock) -> Response {
+        let Some(uid) = &refusal.uid else {
+            let status =
+                if refusal.is_past_limit() { StatusCode::PAYLOAD_TOO_LARGE } else { StatusCode::BAD_REQUEST };
+            return self.fail(status, &refusal.detail);
+        };
+        // Without the rules that cannot deny, the API server would not have asked.
+        let rule_sets = self.engines.rule_sets();
+        let RuleSet { enforcing, advisory } = route.rules(&rule_sets);
+        let is_only_advised =
+            |kind: &str| advisory.may_judge_kind_named(kind) && !enforcing.may_judge_kind_named(kind);
+        let verdict = if refusal.is_past_limit() && refusal.kind.as_deref().is_some_and(is_only_advised) {
+            Verdict { audited: vec![refusal.cause()], ..Verdict::default() }
+        } else {
+            Verdict::denied(refusal.cause())
+        };
+        self.respond(&Call { uid, request: None, is_dry_run: false }, &verdict, clock)
     }
 
-    fn respond(
-        &self,
-        uid: &str,
-        request: Option<&Request<'_>>,
-        verdict: &Verdict,
-        clock: &Clock,
-    ) -> Response {
-        let body = answer(uid, request, verdict);
-        record::log(uid, request, verdict);
-        self.metrics.count_review(request, verdict, clock.started.elapsed());
-        ([(CONTENT_TYPE, HeaderValue::from_static("application/json"))], Body::from(body)).into_response()
+    fn respond(&self, call: &Call<'_>, verdict: &Verdict, clock: &Clock) -> Response {
+        self.record(call, verdict, clock);
+        answer_with(call, verdict)
+    }
+
+    fn record(&self, call: &Call<'_>, verdict: &Verdict, clock: &Clock) {
+        record::log(call, verdict);
+        self.metrics.count_review(call.request.as_ref(), verdict, clock.started.elapsed());
     }
 
     fn fail(&self, status: StatusCode, why: &str) -> Response {
@@ -151,31 +201,9 @@ impl Webhook {
     }
 }
 
-/// The time that the API server gives a call.
-struct Clock {
-    started: Instant,
-    timeout: Duration,
-}
-
-impl Clock {
-    /// The API server adds `?timeout=10s`, in whole seconds.
-    fn start(query: Option<&str>) -> Self {
-        let mut pairs = query.into_iter().flat_map(|query| query.split('&'));
-        let seconds = pairs.find_map(|pair| pair.strip_prefix("timeout=")?.strip_suffix('s')?.parse().ok());
-        let timeout = seconds.filter(|seconds| *seconds > 0).map_or(DEFAULT_TIMEOUT, Duration::from_secs);
-        Self { started: Instant::now(), timeout: timeout.min(MAX_TIMEOUT) }
-    }
-
-    /// The last moment at which an answer is still of use.
-    fn answer_by(&self) -> Instant {
-        self.started + self.timeout - self.timeout / 20
-    }
-
-    /// Half of the time that is left, so that there is time to answer without the facts.
-    fn look_up_until(&self) -> Instant {
-        let now = Instant::now();
-        now + (self.answer_by().saturating_duration_since(now) / 2).min(MAX_LOOKUP_TIME)
-    }
+fn answer_with(call: &Call<'_>, verdict: &Verdict) -> Response {
+    let body = Body::from(answer(call.uid, call.request.as_ref(), verdict));
+    ([(CONTENT_TYPE, HeaderValue::from_static("application/json"))], body).into_response()
 }
 
 #[cfg(test)]
@@ -185,14 +213,15 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::engine::Settings;
+    use crate::engine::{Actions, Settings};
     use crate::packs::{self, Options};
 
-    #[tokio::test]
-    async fn a_review_whose_turn_at_a_worker_never_comes_is_told_to_retry() {
+    /// The answer to a slow review when no worker is ever free.
+    async fn response_without_workers(action: &str) -> Value {
         let packs = packs::ALL.iter().map(|pack| pack.validator(&Options::default())).collect();
+        let settings = Settings { actions: Actions(vec![action.parse().unwrap()]), ..Settings::default() };
         let webhook = Webhook::new(
-            Arc::new(Engines::new(packs, Settings::default())),
+            Arc::new(Engines::new(packs, settings)),
             Arc::new(Sources::new(None, None, &Default::default())),
             Metrics::register(&mut Registry::default(), Arc::default()),
             None,
@@ -202,27 +231,23 @@ mod tests {
         let request = json!({"uid": "u", "kind": kind, "operation": "CREATE", "object": {}});
         let body =
             json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request});
-        let earlier = webhook.intake.receive(body.to_string().into(), Instant::now() + MAX_TIMEOUT).await;
-        earlier.unwrap().workers.forget_permits(usize::MAX);
+        let lane = webhook.intake.receive(body.to_string().into(), &Clock::start(None)).await.unwrap().lane;
+        lane.workers.forget_permits(usize::MAX);
+        lane.advisory_workers.forget_permits(usize::MAX);
 
         let call = http::Request::post("/validate?timeout=1s").body(body.to_string().into()).unwrap();
-        let answer = webhook.validate(RuleSet::All, call).await.into_body().collect().await.unwrap();
-        let response = &serde_json::from_slice::<Value>(&answer.to_bytes()).unwrap()["response"];
-        assert_eq!((&response["uid"], &response["allowed"]), (&json!("u"), &json!(false)));
-        assert!(response["status"]["message"].as_str().unwrap().contains(BUSY), "{response}");
+        let answer = webhook.validate(Route::All, call).await.into_body().collect().await.unwrap();
+        serde_json::from_slice::<Value>(&answer.to_bytes()).unwrap()["response"].take()
     }
 
-    #[test]
-    fn the_timeout_is_the_callers_within_limits() {
-        let cases = [
-            (Some("timeout=5s"), 5),
-            (Some("a=b&timeout=99s"), 30),
-            (Some("timeout=0s"), 10),
-            (Some("timeout=x"), 10),
-            (None, 10),
-        ];
-        for (query, seconds) in cases {
-            assert_eq!(Clock::start(query).timeout, Duration::from_secs(seconds), "{query:?}");
-        }
+    #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+    async fn a_review_whose_turn_at_a_worker_never_comes_is_denied_only_if_its_rules_can_deny() {
+        let denied = response_without_workers("*=deny").await;
+        assert_eq!((&denied["uid"], &denied["allowed"]), (&json!("u"), &json!(false)));
+        assert!(denied["status"]["message"].as_str().unwrap().contains(BUSY), "{denied}");
+
+        let warned = response_without_workers("*=warn").await;
+        assert_eq!(warned["allowed"], true);
+        assert!(warned["warnings"][0].as_str().unwrap().contains(BUSY), "{warned}");
     }
 }

@@ -46,6 +46,11 @@ impl<'a> Place<'a> {
         }
     }
 
+    /// The list, map or object that this place lies in.
+    pub fn holder(&self) -> Option<Value<'a>> {
+        self.parent?.value()
+    }
+
     /// The field `name` of the object here.
     pub fn field(&'a self, name: &'a str) -> Self {
         self.value()
