@@ -51,6 +51,9 @@ webhook:
   # kube-system and the release's own namespace are always left out.
   namespaceSelector: {}
   objectSelector: {}
+  # No policy applies to these. List whatever else a node needs in order to run Pods, such as its network plugin.
+  exemptUsers: []
+  exemptGroups: []
   annotations: {}
 
 certificates:
@@ -96,6 +99,8 @@ log:
   format: json
 
 replicaCount: 2
+# When empty, a new replica is ready before an old one stops. With hostNetwork, that takes a spare node.
+updateStrategy: {}
 shutdownDelaySeconds: 5
 podDisruptionBudget:
   enabled: true

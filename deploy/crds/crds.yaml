@@ -5,6 +5,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
@@ -54,6 +55,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
@@ -106,6 +108,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
@@ -161,6 +164,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
@@ -204,6 +208,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
@@ -250,6 +255,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
@@ -512,6 +518,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
@@ -564,6 +571,14 @@ spec:
                 - Deny
                 - Warn
                 - Audit
+                type: string
+              failurePolicy:
+                description: Whether a write that the policy could deny fails, or
+                  is admitted unchecked, while the webhook cannot be called. The default
+                  is Fail, unless the registration says Ignore for all policies.
+                enum:
+                - Fail
+                - Ignore
                 type: string
               match:
                 description: Which writes the policy judges.

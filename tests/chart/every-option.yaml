@@ -28,6 +28,8 @@ webhook:
   timeoutSeconds: 10
   namespaceSelector: {matchExpressions: [{key: example.com/unchecked, operator: DoesNotExist}]}
   objectSelector: {matchExpressions: [{key: example.com/unchecked, operator: DoesNotExist}]}
+  exemptUsers: ["system:serviceaccount:calico-system:calico-node", "O'Neil <\"ops\">"]
+  exemptGroups: [system:serviceaccounts:calico-system]
   annotations: {example.com/note: registration}
 certificates: {lifetime: 24h, caLifetime: 240h30m, caOverlap: 10m}
 listenAddress: "::"
@@ -40,6 +42,7 @@ networkPolicy:
   metricsFrom: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}]
 log: {level: "warn,fieldgate=debug", format: text}
 replicaCount: 3
+updateStrategy: {rollingUpdate: {maxSurge: 0, maxUnavailable: 1}}
 shutdownDelaySeconds: 0
 podDisruptionBudget: {maxUnavailable: 34%}
 resources: {limits: {cpu: 2}}

@@ -310,8 +310,22 @@ fn ready_says_when_writes_are_not_sent(cluster: &Cluster) {
 
     create("new", "autoscaling/v2", "[{field: metadata.name, reference: {apiVersion: v1, kind: Secret}}]");
     assert!(ready(cluster, "new", "LookupDisabled").contains("--secret-lookups=all"));
-    assert!(ready(cluster, "old", "InForceWithWarnings").starts_with("another policy names autoscaling/v2"));
-    for name in ["old", "new"] {
+    cluster.sync_registrations();
+    // Each policy is sent the write in the version that it names.
+    let large = "{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: web},
+        spec: {maxReplicas: 10, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}}";
+    assert_eq!(cluster.create(large).causes(), ["spec.maxReplicas FieldValueInvalid"]);
+
+    let named = "[{field: metadata.name, required: true}]";
+    let hooks = policy("hooks", "admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", named);
+    for (never_sent, why) in
+        [(hooks, "to any webhook"), (policy("bindings", "v1", "Binding", named), "pods/binding")]
+    {
+        let name = never_sent["metadata"]["name"].as_str().unwrap();
+        cluster.api().post(POLICIES, &never_sent).ok();
+        assert!(ready(cluster, name, "NeverCalled").contains(why));
+    }
+    for name in ["old", "new", "hooks", "bindings"] {
         cluster.api().delete(&format!("{POLICIES}/{name}")).ok();
     }
 }

@@ -28,6 +28,10 @@
 {{- if and (ne $values.certificates.mode "existingSecret") (or $existing.name $existing.caBundle) }}
 {{- fail "certificates.existingSecret has no effect unless certificates.mode is existingSecret" }}
 {{- end }}
+{{- $asksInjector := $values.webhook.annotations | default dict | keys | join " " | lower | contains "inject" }}
+{{- if and (eq $values.certificates.mode "existingSecret") $existing.name (not $existing.caBundle) (not $asksInjector) }}
+{{- fail "certificates.existingSecret.caBundle is required, unless webhook.annotations asks an injector for it, by a key with \"inject\" in it" }}
+{{- end }}
 {{- if and (ne $values.certificates.mode "certManager") $values.certificates.certManager.issuerRef }}
 {{- fail "certificates.certManager has no effect unless certificates.mode is certManager" }}
 {{- end }}

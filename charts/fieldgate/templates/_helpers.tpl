@@ -66,6 +66,21 @@ metadata:
 {{- toJson $enabled }}
 {{- end }}
 
+{{/* The files of the CRDs that the enabled packs and the stored policies need, as JSON. */}}
+{{- define "fieldgate.crdFiles" -}}
+{{- $owners := include "fieldgate.packs" . | fromJson | keys | sortAlpha }}
+{{- if .Values.policies.fromCluster }}
+{{- $owners = append $owners "policies" }}
+{{- end }}
+{{- $files := list }}
+{{- range $owners }}
+{{- range $path, $_ := $.Files.Glob (printf "generated/crds/%s/*.json" .) }}
+{{- $files = append $files $path }}
+{{- end }}
+{{- end }}
+{{- toJson $files }}
+{{- end }}
+
 {{/* The shipped policies as one file. Helm may leave a null where a later values file removes one. */}}
 {{- define "fieldgate.shippedPolicies" -}}
 {{- range $name, $spec := .Values.policies.shipped }}

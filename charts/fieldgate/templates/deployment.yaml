@@ -9,10 +9,14 @@ spec:
   # An old replica goes only when the API servers have had time to learn of the new one.
   minReadySeconds: 5
   strategy:
+    {{- with .Values.updateStrategy }}
+    {{- toYaml . | nindent 4 }}
+    {{- else }}
     type: RollingUpdate
     rollingUpdate:
       maxUnavailable: 0
       maxSurge: 1
+    {{- end }}
   selector:
     matchLabels:
       {{- include "fieldgate.selectorLabels" . | nindent 6 }}

@@ -35,14 +35,7 @@ objectSelector:
   {{- toYaml . | nindent 2 }}
 {{- end }}
 matchConditions:
-  # Deletion finishes while the server is down. Another edit gets by only with the last finalizer, and the object
-  # is then gone.
-  - name: not-finalizer-removal
-    expression: |-
-      !(request.operation == 'UPDATE' && has(oldObject.metadata.deletionTimestamp)
-        && size(object.metadata.?finalizers.orValue([])) < size(oldObject.metadata.?finalizers.orValue([]))
-        && (size(object.metadata.?finalizers.orValue([])) == 0
-            || has(object.metadata.generation) && object.metadata.generation == oldObject.metadata.generation))
+  {{- include "fieldgate.finalizerCondition" . | nindent 2 }}
 {{- end }}
 
 {{- $name := include "fieldgate.fullname" . }}
@@ -50,9 +43,8 @@ matchConditions:
 {{- if eq .Values.certificates.mode "certManager" }}
 {{- $_ := set $annotations "cert-manager.io/inject-ca-from" (printf "%s/%s" .Release.Namespace $name) }}
 {{- end }}
-{{- if and (eq .Values.certificates.mode "existingSecret") (not .Values.certificates.existingSecret.caBundle) (not $annotations) }}
-{{- fail "certificates.existingSecret.caBundle is required, unless webhook.annotations asks an injector for it" }}
-{{- end }}
+{{- /* Otherwise AKS edits each namespaceSelector, and Helm's next server-side apply conflicts with it. */}}
+{{- $annotations = merge $annotations (dict "admissions.enforcer/disabled" "true") }}
 {{- $packRules := list }}
 {{- range include "fieldgate.packs" . | fromJson }}
 {{- $packRules = concat $packRules .rules }}
@@ -68,17 +60,12 @@ webhooks:
       {{- toYaml . | nindent 6 }}
     {{- end }}
     {{- include "fieldgate.entry" (dict "root" . "path" "/validate/packs" "selected" true) | nindent 4 }}
-  # The server fills in the rules, from the policies in force.
+  # The server fills in the rules, from the policies in force. For those that select by labels or cannot deny, it
+  # adds copies of this entry.
   - name: policies.fieldgate.dev
     failurePolicy: {{ .Values.webhook.failurePolicy }}
     {{- include "fieldgate.entry" (dict "root" . "path" "/validate/policies" "selected" true) | nindent 4 }}
-      # Nodes can join, and the server can start, whatever a policy says.
-      - name: not-a-node
-        expression: |-
-          !(request.userInfo.?username.orValue('').startsWith('system:node:')
-            && 'system:nodes' in request.userInfo.?groups.orValue([]))
-      - name: not-fieldgate
-        expression: request.userInfo.?username.orValue('') != '{{ include "fieldgate.user" . }}'
+      {{- include "fieldgate.lockOutConditions" . | nindent 6 }}
   # A bad policy can be repaired while the server is down.
   - name: policy-validation.fieldgate.dev
     failurePolicy: Ignore

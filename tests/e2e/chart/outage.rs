@@ -58,7 +58,9 @@ fn deletion_finishes_and_the_cluster_can_be_repaired_but_nothing_else_gets_by() 
 
     let terminating = format!("{CONFIG_MAPS}/terminating");
     assert_call_failed(api.delete(&format!("{CONFIG_MAPS}/live")));
-    assert_call_failed(api.merge_patch(&terminating, &finalizers(&both[..1])));
+    let smuggled = json!({"metadata": {"finalizers": [both[0]]}, "data": {"locked": "yes"}});
+    assert_call_failed(api.merge_patch(&terminating, &smuggled));
+    api.merge_patch(&terminating, &finalizers(&both[..1])).ok();
     api.merge_patch(&terminating, &finalizers(&[])).ok();
     assert_eq!(api.get(&terminating).status, 404);
 
@@ -82,4 +84,36 @@ fn deletion_finishes_and_the_cluster_can_be_repaired_but_nothing_else_gets_by() 
     workload.scale(1);
     assert_judged(&plane);
     assert!(plane.webhooks("fieldgate")[1]["rules"].is_array());
+}
+
+#[test]
+fn helm_leaves_the_entries_that_the_server_adds() {
+    let policy = r#"--set-json=policies.shipped.advice={
+        "match": {"kinds": [{"apiVersion": "v1", "kind": "ConfigMap"}]},
+        "action": "Warn",
+        "rules": [{"field": "data[owner]", "required": true}]}"#;
+    let exempt = "--set=webhook.exemptUsers={robot},webhook.exemptGroups={robots}";
+    let (mut workload, cluster) = confined_release("chart-copies", &[policy, exempt]);
+    workload.scale(1);
+    let entries = || cluster.webhooks("chart-copies");
+    assert_eq!(entries()[3]["name"], "ignore-1.policies.fieldgate.dev");
+    let warnings = |user: &[&str]| {
+        let create = ["create", "configmap", "a", "--dry-run=server", "--as-group=system:masters"];
+        cluster.kubectl(&[&create, user].concat()).warnings().len()
+    };
+    assert_eq!(warnings(&["--as=person"]), 1);
+    assert_eq!([warnings(&["--as=robot"]), warnings(&["--as=person", "--as-group=robots"])], [0, 0]);
+
+    let release = workload.cluster.clone();
+    let upgrade = |change| release.helm(&["upgrade", "fieldgate", CHART, "--reuse-values", change]).ok();
+    upgrade("--set=webhook.timeoutSeconds=9");
+    until("the copy follows", || entries()[3]["timeoutSeconds"] == 9);
+
+    // No replica is there to put it back.
+    workload.scale(0);
+    let copy = entries().remove(3);
+    release.helm(&["rollback", "fieldgate"]).ok();
+    upgrade("--server-side=false");
+    assert_eq!(entries()[3], copy);
+    cluster.create("{apiVersion: v1, kind: ConfigMap, metadata: {name: unchecked}}").ok();
 }

@@ -61,6 +61,10 @@ fn a_bad_value_fails_and_the_message_names_its_key() {
         ("certificates.certManager.issuerRef.name=own", "certificates.mode"),
         ("certificates.mode=existingSecret,webhook.annotations.a=b", "certificates.existingSecret.name"),
         ("certificates.mode=existingSecret,certificates.existingSecret.name=own", "existingSecret.caBundle"),
+        (
+            "certificates.mode=existingSecret,certificates.existingSecret.name=own,webhook.annotations.a=b",
+            "existingSecret.caBundle",
+        ),
     ] {
         let message = render(&["--set", values]).failed();
         assert!(message.contains(key), "{values}: {message}");
@@ -75,6 +79,30 @@ fn a_bad_value_fails_and_the_message_names_its_key() {
         let spec = json!({"match": {"kinds": [{"apiVersion": "v1", "kind": "Pod"}]}, "rules": [rule]});
         let message = render(&[&format!("--set-json=policies.shipped.pods={spec}")]).failed();
         assert!(message.contains(&format!("policies.shipped.pods.rules[0].{fault}")), "{message}");
+    }
+}
+
+#[test]
+fn an_injector_may_stand_in_for_the_ca_bundle() {
+    let mode = "--set=certificates.mode=existingSecret,certificates.existingSecret.name=own";
+    for key in ["cert-manager.io/inject-ca-from-secret", "service.beta.openshift.io/inject-cabundle"] {
+        let objects = objects(&[mode, &format!(r#"--set-json=webhook.annotations={{"{key}": "x"}}"#)]);
+        let registration = find(&objects, "ValidatingWebhookConfiguration", "fieldgate");
+        assert_eq!(
+            registration["metadata"]["annotations"],
+            json!({key: "x", "admissions.enforcer/disabled": "true"})
+        );
+    }
+}
+
+#[test]
+fn no_tool_prunes_a_crd() {
+    let rendered = render(&["--show-only=templates/crds.yaml"]).ok();
+    for crd in rendered.split("\n---\n").map(yaml) {
+        let annotations = &crd["metadata"]["annotations"];
+        assert_eq!(annotations["helm.sh/resource-policy"], "keep");
+        assert_eq!(annotations["argocd.argoproj.io/sync-options"], "Prune=false,Delete=false");
+        assert_eq!(annotations["kustomize.toolkit.fluxcd.io/prune"], "disabled");
     }
 }
 
