@@ -11,6 +11,7 @@ permissions:
 
 jobs:
   checks:
+    # The runner has cgroup v2, so the scenarios that need a kubelet use its Docker and kind.
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:

@@ -7,6 +7,7 @@ mod admission;
 mod chart;
 mod faults;
 mod harness;
+mod kubelet;
 mod lookups;
 mod mesos;
 mod offline;

@@ -4,8 +4,10 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 
 use super::{Cluster, ControlPlane, OPERATOR_CRDS, Workload, until};
 
-/// Where the chart is installed, here and by `tests/e2e/kind`.
-const NAMESPACE: &str = "fieldgate-system";
+/// Where the chart is installed, here and by `tests/e2e/clusters/scenarios`.
+pub const NAMESPACE: &str = "fieldgate-system";
+
+const KUBECONFIG_VARIABLE: &str = "FIELDGATE_E2E_KUBECONFIG";
 
 struct Installation {
     cluster: Cluster,
@@ -14,7 +16,7 @@ struct Installation {
 }
 
 static INSTALLATION: LazyLock<Installation> = LazyLock::new(|| {
-    let installation = match std::env::var_os("FIELDGATE_E2E_KUBECONFIG") {
+    let installation = match std::env::var_os(KUBECONFIG_VARIABLE) {
         Some(kubeconfig) => Installation { cluster: Cluster::new(kubeconfig.into()), local: None },
         None => {
             let plane = ControlPlane::start();
@@ -33,6 +35,11 @@ static INSTALLATION: LazyLock<Installation> = LazyLock::new(|| {
 /// It is a local control plane, unless `FIELDGATE_E2E_KUBECONFIG` names a cluster that has the chart already.
 pub fn installed() -> &'static Cluster {
     &INSTALLATION.cluster
+}
+
+/// Whether [`installed`] is a cluster in which Pods run.
+pub fn has_kubelets() -> bool {
+    std::env::var_os(KUBECONFIG_VARIABLE).is_some()
 }
 
 /// Replaces every replica of [`installed`] in a rolling update, and waits until the old ones have ended.

@@ -4,9 +4,10 @@
 //!
 //! | cluster | for scenarios that |
 //! | --- | --- |
-//! | [`installed`] | need only kubectl and the chart as installed. In a module named `portable`, they also run on kind |
+//! | [`installed`] | need only kubectl and the chart as installed. In a module named `portable`, they also run on a real node |
 //! | [`ControlPlane::shared`] | run a [`Webhook`] of their own, for a namespace of their own |
 //! | [`ControlPlane::start`] | change what holds for a whole cluster: a chart release, policies, the API server itself |
+//! | [`Release::take`] | need real kubelets and controllers. They belong in the module `kubelet` |
 
 mod api;
 mod certificates;
@@ -17,6 +18,7 @@ mod installation;
 mod process;
 mod proxy;
 mod relay;
+mod release;
 mod replica;
 mod traffic;
 mod volume;
@@ -38,6 +40,7 @@ pub use self::installation::{installed, restart_installed};
 pub use self::process::scratch;
 pub use self::proxy::{Link, Proxy};
 pub use self::relay::Service;
+pub use self::release::Release;
 pub use self::replica::Replica;
 pub use self::traffic::Traffic;
 pub use self::webhook::Webhook;
