@@ -6,6 +6,7 @@ use super::{NativeFormat, Options};
 use crate::engine::{
     Facts, Index, Kind, Operation, Ratchet, Report, Request, Rule, RuleRef, ScaleRoute, Validator,
 };
+use crate::json::Value;
 
 const WRITES: &[Operation] = &[Operation::Create, Operation::Update];
 
@@ -60,6 +61,8 @@ pub struct Read {
     pub lookup: Lookup,
 }
 
+type Validate = fn(&Request<'_>, &Facts<'_>, &Options, &mut Report);
+
 /// The rules for one system, and all that the rest of fieldgate needs to know of them.
 pub struct Pack {
     /// The name in `--pack`, and the first part of its rule ids.
@@ -76,7 +79,9 @@ pub struct Pack {
     /// A small valid manifest, which the examples of its rules patch.
     pub base: &'static str,
     /// Runs its rules.
-    pub validate: fn(&Request<'_>, &Facts<'_>, &Options, &mut Report),
+    pub validate: Validate,
+    /// What runs on the stored object of an UPDATE, for ratcheting, if not the same.
+    pub validate_stored: Option<Validate>,
     /// See [`Validator::ratchet`].
     pub ratchet: Ratchet,
     /// See [`Validator::is_slow`].
@@ -101,6 +106,7 @@ impl Pack {
         subjects: &[],
         base: "",
         validate: |_, _, _, _| {},
+        validate_stored: None,
         ratchet: Ratchet::EachViolation,
         is_slow: false,
         indexes: Vec::new,
@@ -145,6 +151,11 @@ impl Validator for Configured {
         if resource.map_or(WRITES, |resource| resource.operations).contains(&request.operation) {
             (self.pack.validate)(request, facts, &self.options, report);
         }
+    }
+
+    fn validate_stored(&self, request: &Request<'_>, old: Value<'_>, facts: &Facts<'_>, report: &mut Report) {
+        let create = Request { operation: Operation::Create, object: old, old: None, ..request.clone() };
+        self.pack.validate_stored.unwrap_or(self.pack.validate)(&create, facts, &self.options, report);
     }
 
     fn judges(&self, operation: Operation) -> bool {

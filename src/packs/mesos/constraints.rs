@@ -3,8 +3,8 @@
 use super::examples::FRAMEWORK;
 use super::model::{OfferConstraints, Predicate, RoleConstraints, Selector};
 use super::names::Roles;
-use super::re2;
 use crate::engine::{Report, rules};
+use crate::field::re2;
 
 rules! {
     ROLE = "mesos/constraint-role" {

@@ -32,7 +32,6 @@ mod offers;
 mod operations;
 mod payload;
 mod pool;
-mod re2;
 mod reservations;
 mod reserve;
 mod resize;

@@ -3,7 +3,7 @@
 use super::algebra::Sum;
 use super::effect::Effect;
 use super::examples::{ONLY_AGENT, OPERATOR_CALL};
-use super::items::{Item, Items};
+use super::items::Item;
 use super::ledger::Ledger;
 use super::model::{Resources, VolumeMode};
 use super::pool::Conversion;
