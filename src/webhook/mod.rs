@@ -4,6 +4,7 @@ mod answer;
 mod certificate;
 mod clock;
 mod engines;
+mod exempt;
 mod files;
 mod intake;
 mod lane;

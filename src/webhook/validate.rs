@@ -14,10 +14,11 @@ use tokio::time::timeout_at;
 
 use super::clock::Clock;
 use super::engines::{Engines, RuleSet, RuleSets};
+use super::exempt::is_exempt;
 use super::intake::{BUSY, Intake, Received, Rejection};
 use super::review::{Call, Refusal};
 use super::{Metrics, answer, record};
-use crate::engine::{Engine, Request, User, Verdict};
+use crate::engine::{Engine, Request, Verdict};
 use crate::lookups::{Sources, Workers};
 
 /// Two entries of a registration may match one write, so each has a route for its own rules.
@@ -110,7 +111,7 @@ impl Webhook {
             Err(refusal) => return self.refuse(route, &refusal, clock),
         };
         let Some(request) = &call.request else { return self.respond(&call, &Verdict::default(), clock) };
-        let is_exempt = self.is_exempt(&request.user);
+        let is_exempt = is_exempt(request, self.own_user.as_deref());
         let route = match route {
             Route::Policies if is_exempt => return self.respond(&call, &Verdict::default(), clock),
             Route::All if is_exempt => Route::Packs,
@@ -155,14 +156,6 @@ impl Webhook {
         let judging = self.sources.judge(engine, request, clock.look_up_until(), Some(workers));
         // Under `failurePolicy: Ignore`, a review that waited too long for a worker would be admitted.
         timeout_at(clock.answer_by(), judging).await.unwrap_or_else(|_| engine.past_limit(request, BUSY))
-    }
-
-    /// Nodes must be able to join and report whatever the policies say.
-    fn is_exempt(&self, user: &User<'_>) -> bool {
-        let groups =
-            || user.info.and_then(|info| info.get("groups")).into_iter().flat_map(|groups| groups.items());
-        user.name.starts_with("system:node:") && groups().any(|group| group.as_str() == Some("system:nodes"))
-            || self.own_user.as_deref() == Some(user.name)
     }
 
     fn refuse(&self, route: Route, refusal: &Refusal, clock: &Clock) -> Response {
