@@ -4,6 +4,7 @@ mod action;
 mod facts;
 mod finding;
 mod index;
+mod index_table;
 mod inventory;
 #[cfg(test)]
 mod isolation_tests;
@@ -31,7 +32,8 @@ pub use facts::{
     Answer, Confirm, Fact, Facts, Hit, IndexQuery, NamedQuery, NoSource, Query, Scope, Store, Unknown,
 };
 pub use finding::{Finding, Standing};
-pub use index::{Index, IndexTable};
+pub use index::Index;
+pub use index_table::IndexTable;
 pub use inventory::Inventory;
 pub use judge::{Engine, MAX_DEPTH, Step};
 pub use kind::Kind;
