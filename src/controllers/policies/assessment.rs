@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::registration::{Demand, Labelled, Registration, Scope, Target, Versions};
 use super::survey::{CRD, Definition, Installed, Read, Survey};
 use crate::cluster::Resource;
-use crate::engine::{Kind, Operation, Settings, Validator};
+use crate::engine::{Action, Kind, Operation, Settings, Validator};
 use crate::policy::{self, FailurePolicy, Policy};
 
 const NAMESPACE: Kind<'static> = Kind::new("", "v1", "Namespace");
@@ -26,13 +26,15 @@ pub enum Problem {
 pub struct Assessment {
     pub problems: BTreeSet<(Problem, String)>,
     pub warnings: Vec<String>,
+    /// The strongest action that is in force, or `None` if no version of the policy is.
+    pub action: Option<Action>,
 }
 
 impl Assessment {
-    /// That of a policy which does not compile.
-    pub fn of_faults(faults: &[String]) -> Self {
+    /// That of a policy which does not compile. An earlier version may be in force, with this action.
+    pub fn of_faults(faults: &[String], action: Option<Action>) -> Self {
         let problems = faults.iter().map(|fault| (Problem::Invalid, fault.clone())).collect();
-        Self { problems, warnings: Vec::new() }
+        Self { problems, warnings: Vec::new(), action }
     }
 
     /// The problems, and then the warnings.
@@ -167,11 +169,18 @@ impl Assessor<'_> {
         let mut warnings = policy.warnings(&self.survey.schemas);
         warnings.retain(|warning| !unsent.contains(&warning.detail));
         let warnings = warnings.iter().map(ToString::to_string).collect();
-        let mut assessment = Assessment { problems, warnings };
+        let mut assessment = Assessment { problems, warnings, action: Some(self.action(policy)) };
         for installed in self.judged(policy) {
             self.note_unknown_scale(policy, installed, &mut assessment);
         }
         assessment
+    }
+
+    /// The strongest action among a policy's rules, after `--action`.
+    pub fn action(&self, policy: &Policy) -> Action {
+        let checking: BTreeSet<&str> = policy.checking_rules().collect();
+        let rules = policy.rules().into_iter().filter(|rule| checking.contains(&*rule.id));
+        rules.map(|rule| self.settings.actions.of(&rule)).max().unwrap_or(Action::Off)
     }
 
     fn judged(&self, policy: &Policy) -> impl Iterator<Item = &Installed> {

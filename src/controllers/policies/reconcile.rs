@@ -172,7 +172,10 @@ impl Reconciler {
         let stored: Vec<_> = (policies.stored.values())
             .map(|stored| match &stored.policy {
                 Some(policy) if stored.faults.is_empty() => (&**stored, assess(policy)),
-                _ => (&**stored, Assessment::of_faults(&stored.faults)),
+                earlier => {
+                    let action = earlier.as_ref().map(|policy| self.assessor().action(policy));
+                    (&**stored, Assessment::of_faults(&stored.faults, action))
+                }
             })
             .collect();
         let written = self.statuses.update(&step(), &stored).await;

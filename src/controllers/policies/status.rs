@@ -34,6 +34,8 @@ pub struct Status {
     conditions: Vec<Condition>,
     /// `null` removes them.
     warnings: Option<Vec<String>>,
+    /// As `spec.action` spells it.
+    action: Option<String>,
 }
 
 impl Status {
@@ -43,7 +45,7 @@ impl Status {
 
     /// This status with what `assessment` says. The conditions of other writers stay.
     fn updated(&self, generation: i64, assessment: &Assessment) -> Self {
-        let Assessment { problems, warnings } = assessment;
+        let Assessment { problems, warnings, action } = assessment;
         let (status, reason) = match problems.first() {
             Some((gravest, _)) => ("False", format!("{gravest:?}")),
             None if warnings.is_empty() => ("True", "InForce".to_owned()),
@@ -71,7 +73,8 @@ impl Status {
         }
         let warnings = (!warnings.is_empty())
             .then(|| warnings.iter().take(MAX_WARNINGS).map(|text| cut(text)).collect());
-        Self { observed_generation: generation, conditions, warnings }
+        let action = action.map(|action| format!("{action:?}"));
+        Self { observed_generation: generation, conditions, warnings, action }
     }
 }
 
@@ -161,7 +164,7 @@ mod tests {
 
     fn lacking(problems: &[(Problem, &str)]) -> Assessment {
         let problems = problems.iter().map(|(problem, why)| (*problem, (*why).to_owned())).collect();
-        Assessment { problems, warnings: Vec::new() }
+        Assessment { problems, ..Assessment::default() }
     }
 
     fn stored(generation: i64, version: &str, status: &Status) -> Stored {
