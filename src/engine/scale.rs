@@ -1,9 +1,7 @@
 //! A write to `/scale`, seen as the update of its parent that it amounts to.
 
-use std::fmt::Write;
-
 use super::{Kind, Subresource};
-use crate::json::{Document, ParseError, Value};
+use crate::json::{Document, Draft, ParseError, Value};
 
 /// Leads from a `/scale` subresource to the field that it sets.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,23 +23,9 @@ impl ScaleRoute {
 
     /// `parent` with the replica count of `scale`, which leaves out a count of 0.
     pub(super) fn apply(&self, scale: Value<'_>, parent: Value<'_>) -> Result<Document, ParseError> {
-        let count = scale.descend(&["spec", "replicas"]).map_or("0", Value::raw);
-        let mut text = String::with_capacity(parent.raw().len());
-        write_with(&mut text, Some(parent), &self.replicas.split('.').collect::<Vec<&str>>(), count);
-        Document::parse(text)
+        let count = scale.descend(&["spec", "replicas"]).map_or(Draft::Integer(0), Draft::from);
+        let mut scaled = Draft::from(parent);
+        scaled.set_at(&self.replicas.split('.').collect::<Vec<&str>>(), count);
+        scaled.to_document()
     }
-}
-
-/// Writes `object` with `leaf` at `path`, and makes the objects on the way that it lacks.
-fn write_with(out: &mut String, object: Option<Value<'_>>, path: &[&str], leaf: &str) {
-    let Some((name, rest)) = path.split_first() else {
-        return out.push_str(leaf);
-    };
-    out.push('{');
-    for member in object.iter().flat_map(|object| object.members()).filter(|member| member.key() != *name) {
-        let _ = write!(out, "{}:{},", serde_json::Value::from(member.key()), member.raw());
-    }
-    let _ = write!(out, "{}:", serde_json::Value::from(*name));
-    write_with(out, object.and_then(|object| object.get(name)), rest, leaf);
-    out.push('}');
 }

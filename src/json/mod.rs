@@ -5,10 +5,12 @@
 
 mod canonical;
 mod document;
+mod draft;
 mod scan;
 mod value;
 
 pub use canonical::Nulls;
 pub use document::Document;
+pub use draft::Draft;
 pub use scan::ParseError;
 pub use value::{Type, Value};

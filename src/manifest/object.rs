@@ -9,7 +9,7 @@ use super::tree::{Entry, NodeId, Shape, Tree};
 use super::{Position, Problem, Source};
 use crate::engine::Kind;
 use crate::field::Path;
-use crate::json::{Document, ParseError, Value};
+use crate::json::{Document, Draft, ParseError, Value};
 
 type Locate = dyn Fn(&Path) -> Option<Range<usize>> + Send + Sync;
 
@@ -47,14 +47,17 @@ impl Object {
 
     /// A nameless object of this kind, whose `spec` is this document.
     pub fn as_payload_of(&self, kind: &Kind<'_>) -> Result<Self, ParseError> {
-        let (api_version, kind, spec) = (kind.api_version(), &kind.name, self.root().raw());
-        let json =
-            format!(r#"{{"apiVersion":"{api_version}","kind":"{kind}","metadata":{{}},"spec":{spec}}}"#);
+        let object = Draft::object([
+            ("apiVersion", kind.api_version().into()),
+            ("kind", kind.name.as_ref().into()),
+            ("metadata", Draft::EMPTY),
+            ("spec", self.root().into()),
+        ]);
         let mut origin = self.origin.clone();
         if let Origin::Written { is_payload, .. } = &mut origin {
             *is_payload = true;
         }
-        Ok(Self { document: Arc::new(Document::parse(json)?), origin })
+        Ok(Self { document: Arc::new(object.to_document()?), origin })
     }
 
     /// The whole object.
