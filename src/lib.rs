@@ -2,6 +2,7 @@
 //!
 //! fieldgate is used through its command line. The library offers that command line, [`run`], and nothing else.
 
+mod apiserver;
 mod cel;
 #[cfg(test)]
 mod chart;
@@ -11,12 +12,14 @@ mod controllers;
 mod engine;
 mod field;
 mod json;
+mod kinds;
 mod lookups;
 mod manifest;
+mod offline;
 mod packs;
 mod policy;
-mod policy_files;
 mod report;
+mod rule_sources;
 mod webhook;
 
 pub use cli::run;
@@ -28,5 +31,5 @@ pub mod internals {
     macro_rules! expose {
         ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
     }
-    expose!(cluster, engine, field, json, lookups, manifest, packs, policy, webhook);
+    expose!(apiserver, cluster, engine, field, json, kinds, lookups, manifest, packs, policy, webhook);
 }

@@ -3,9 +3,11 @@
 use std::hint::black_box;
 use std::sync::{Arc, LazyLock};
 
+use fieldgate::internals::apiserver::Submission;
 use fieldgate::internals::engine::{Engine, Facts, Inventory, Request, Settings, Validator, Verdict};
 use fieldgate::internals::json::{Document, Value};
-use fieldgate::internals::policy::{self, Policy, Schemas};
+use fieldgate::internals::kinds::{Kinds, Scopes};
+use fieldgate::internals::policy::{self, Policy};
 use fieldgate::internals::{packs, webhook};
 
 /// Every pack, and the check of policies themselves.
@@ -27,30 +29,30 @@ pub fn answer(engine: &Engine, uid: &str, request: &Request<'_>, existing: &Inve
 /// Judges a text in the form of a conformance case: `object`, and perhaps `oldObject`, `cluster`, `policy` and `user`.
 pub fn judge_case(text: &str) {
     let Ok(case) = Document::parse(text) else { return };
-    let (case, mut existing, mut schemas) = (case.root(), Inventory::new(true), Schemas::default());
+    let (case, mut existing, mut kinds) = (case.root(), Inventory::new(true), Kinds::default());
     let Some(object) = case.get("object") else { return };
     for other in case.get("cluster").into_iter().flat_map(Value::items) {
         let document = Arc::new(Document::parse(other.raw()).unwrap());
-        schemas.insert(document.clone());
+        kinds.insert(document.clone());
         existing.insert(namespace(other), document);
     }
-    black_box(schemas.with_defaults(object));
+    black_box(Submission::new(Scopes { kinds: &kinds, default_namespace: "default" }, object, case.get("oldObject")));
 
     let mut request = Request::write(object, case.get("oldObject"), namespace(object));
     request.user.name = case.text_at(&["user"]);
     match case.get("policy") {
         Some(policy) => {
-            answer(&Engine::new(compile(policy, &schemas), Settings::default()), "uid", &request, &existing)
+            answer(&Engine::new(compile(policy, &kinds), Settings::default()), "uid", &request, &existing)
         }
         None => answer(&ENGINE, "uid", &request, &existing),
     };
 }
 
 /// The policies that load, of one or a `List`.
-fn compile(policy: Value<'_>, schemas: &Schemas) -> Vec<Arc<dyn Validator>> {
+fn compile(policy: Value<'_>, kinds: &Kinds) -> Vec<Arc<dyn Validator>> {
     let policies = policy.get("items").map_or(vec![policy], |list| list.items().collect());
     let loaded = policies.into_iter().filter_map(|policy| Policy::compile(policy).ok());
-    loaded.inspect(|policy| drop(black_box(policy.warnings(schemas)))).map(Policy::into_validator).collect()
+    loaded.inspect(|policy| drop(black_box(policy.warnings(kinds)))).map(Policy::into_validator).collect()
 }
 
 fn namespace(object: Value<'_>) -> &str {

@@ -4,8 +4,9 @@ mod audit;
 mod check;
 mod completions;
 mod crds;
-mod engine_args;
+mod outcome;
 mod plan;
+mod reporting;
 mod rules;
 mod serve;
 mod test;
@@ -15,6 +16,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::Parser;
+
+use self::outcome::{Exit, Outcome, print};
 
 /// A Kubernetes validating admission webhook that reports every fault at its field
 #[derive(Parser)]
@@ -37,19 +40,6 @@ enum Command {
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
-
-/// How a command that ran to its end came out. Each is an exit code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Exit {
-    Success = 0,
-    /// Something is denied, or an example failed.
-    Denied = 1,
-    /// The call was wrong, or input could not be read.
-    Unusable = 2,
-}
-
-/// An error ends the command with [`Exit::Unusable`], and is printed as it displays, so it names its own cause.
-type Outcome = Result<Exit, Box<dyn std::error::Error + Send + Sync>>;
 
 /// Runs the `fieldgate` command with these arguments, the first of which is the program's name.
 ///
@@ -76,14 +66,4 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
         Exit::Unusable
     });
     ExitCode::from(exit as u8)
-}
-
-/// Writes to standard output, without colour unless it is a terminal. A reader that has gone away is no error.
-fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let buffered: Box<dyn Write> = Box::new(io::BufWriter::with_capacity(64 << 10, io::stdout().lock()));
-    let mut out = anstream::AutoStream::new(buffered, anstream::AutoStream::choice(&io::stdout()));
-    match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        result => result,
-    }
 }

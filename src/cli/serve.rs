@@ -11,12 +11,12 @@ use axum_server::Handle;
 use prometheus_client::registry::Registry;
 use tokio::sync::watch;
 
-use super::engine_args::EngineArgs;
 use super::{Exit, Outcome};
 use crate::controllers::{self, Context};
 use crate::engine::Engine;
 use crate::lookups::{self, Sources};
 use crate::manifest;
+use crate::rule_sources::EngineArgs;
 use crate::webhook::{self, Engines, Gate, Log, LogArgs, Metrics, Readiness, TlsArgs, Webhook};
 
 /// One thread answers over ten thousand reviews a second, and each more costs memory.

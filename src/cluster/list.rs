@@ -1,6 +1,5 @@
 //! All the objects of a kind, a page at a time.
 
-use std::fmt::Write;
 use std::sync::Arc;
 
 use futures_util::stream::{self, Stream};
@@ -13,7 +12,7 @@ use super::error::Failure;
 use super::{Cluster, Detail, Error};
 use crate::engine::Kind;
 use crate::field::names::is_dns1123_label;
-use crate::json::{Document, Type, Value};
+use crate::json::{Document, Draft};
 
 /// A page is asked for by its number of objects, which is adjusted to give about this many bytes.
 const PAGE_BYTES: usize = 512 << 10;
@@ -147,36 +146,12 @@ fn read_page(
 /// of it, and names its kind, which the items of a built-in list do not.
 pub(super) fn kept(item: &RawValue, kind: &Kind<'_>) -> Result<Arc<Document>, Failure> {
     let whole = Document::parse(item.get()).map_err(Failure::unreadable)?;
-    let mut text =
-        format!(r#"{{"apiVersion":{},"kind":{},"#, quoted(&kind.api_version()), quoted(&kind.name));
-    for member in whole.root().members() {
-        match member.key() {
-            "apiVersion" | "kind" => {}
-            "metadata" if member.json_type() == Type::Object => {
-                text.push_str(r#""metadata":{"#);
-                for field in member.members().filter(|field| field.key() != "managedFields") {
-                    push_member(&mut text, field);
-                }
-                close_object(&mut text);
-                text.push(',');
-            }
-            _ => push_member(&mut text, member),
-        }
+    let type_meta = [("apiVersion", kind.api_version().into()), ("kind", kind.name.as_ref().into())];
+    let rest = whole.root().members().filter(|member| !matches!(member.key(), "apiVersion" | "kind"));
+    let mut object =
+        Draft::object(type_meta.into_iter().chain(rest.map(|member| (member.key(), member.into()))));
+    if let Some(metadata) = object.get_mut("metadata") {
+        metadata.remove("managedFields");
     }
-    close_object(&mut text);
-    text.shrink_to_fit();
-    Document::parse(text).map(Arc::new).map_err(Failure::unreadable)
-}
-
-fn quoted(text: &str) -> serde_json::Value {
-    text.into()
-}
-
-fn push_member(text: &mut String, member: Value<'_>) {
-    let _ = write!(text, "{}:{},", quoted(member.key()), member.raw());
-}
-
-fn close_object(text: &mut String) {
-    text.truncate(text.trim_end_matches(',').len());
-    text.push('}');
+    object.to_document().map(Arc::new).map_err(Failure::unreadable)
 }

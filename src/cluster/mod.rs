@@ -27,8 +27,6 @@ pub use list::Selection;
 pub use resource::Resource;
 pub use watch::Event;
 
-pub use crate::lookups::{Args, Sources};
-
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::json::Value;

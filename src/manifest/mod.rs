@@ -3,7 +3,6 @@
 //! A [`Source`] is split into parts, one for each document. A part is parsed into a tree, from which each object is
 //! written out as compact JSON. The same tree leads from a field back to its place in the file.
 
-mod apply;
 mod excerpt;
 mod files;
 pub mod git;
@@ -12,7 +11,6 @@ mod lenient;
 mod object;
 mod part;
 mod scalar;
-mod scope;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -23,15 +21,14 @@ mod yaml;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use apply::as_submitted;
 pub use excerpt::Excerpt;
 pub use files::{read, read_with};
 pub use object::Object;
-pub use scope::{DEFAULT_NAMESPACE, Identity, Scopes};
 pub use source::{Position, Problem, Problems, Source};
 pub use unpack::parse;
 
 use crate::engine::Inventory;
+use crate::kinds::{DEFAULT_NAMESPACE, Kinds, Scopes};
 
 /// The most that a file may hold, with its aliases expanded.
 const MAX_FILE_BYTES: usize = 256 << 20;
@@ -96,5 +93,8 @@ impl FromIterator<Self> for Manifests {
 /// The objects in `paths`, as all that a cluster holds.
 pub fn inventory(paths: &[PathBuf]) -> Result<Inventory, Problems> {
     let objects = read(paths).into_objects()?;
-    Ok(Scopes::new(DEFAULT_NAMESPACE, &objects).inventory(&objects, true))
+    let documents = || objects.iter().map(|object| &object.document);
+    let scopes =
+        Scopes { kinds: &Kinds::with_definitions(documents()), default_namespace: DEFAULT_NAMESPACE };
+    Ok(scopes.inventory(documents(), true))
 }

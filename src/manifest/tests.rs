@@ -1,5 +1,5 @@
 use base64::Engine as _;
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 
 use super::*;
 use crate::field::{Path, Segment, vectors};
@@ -266,54 +266,6 @@ fn what_is_no_object_is_set_aside() {
             "{text}"
         );
     }
-}
-
-#[test]
-fn a_manifest_is_merged_onto_a_live_object_as_kubectl_apply_does() {
-    let submitted = |api_version: &str, last: Json, live: Json, wanted: Json| {
-        let annotations =
-            json!({"kubectl.kubernetes.io/last-applied-configuration": json!({"spec": last}).to_string()});
-        let live = json!({"metadata": {"resourceVersion": "7", "annotations": annotations}, "spec": live});
-        let wanted = json!({"apiVersion": api_version, "kind": "Sample", "metadata": {}, "spec": wanted});
-        let [live, wanted] = [live, wanted].map(|object| Document::parse(object.to_string()).unwrap());
-        let merged = as_submitted(wanted.root(), Some(live.root()), "shop").unwrap();
-        assert_eq!(merged.root().text_at(&["metadata", "namespace"]), "shop");
-        serde_json::from_str::<Json>(merged.root().raw()).unwrap()["spec"].take()
-    };
-    let last = json!({"dropped": 1, "in": {"dropped": 1}});
-    let live = json!({"default": 1, "dropped": 1, "nulled": 1, "in": {"a": 1, "b": 1, "dropped": 1}, "list": [1, 2]});
-    let wanted = json!({"nulled": null, "in": {"a": 2}, "list": [3]});
-    assert_eq!(
-        submitted("v1", last, live, wanted),
-        json!({"default": 1, "in": {"a": 2, "b": 1}, "list": [3]})
-    );
-
-    let containers = |api_version| {
-        let last = json!({"containers": [{"name": "dropped"}, {"name": "app"}]});
-        let live = json!({"containers": [{"name": "sidecar"}, {"name": "dropped"}, {"name": "app", "pull": "Always"}]});
-        submitted(api_version, last, live, json!({"containers": [{"name": "app", "image": "b"}]}))["containers"].take()
-    };
-    assert_eq!(
-        containers("apps/v1"),
-        json!([{"name": "app", "pull": "Always", "image": "b"}, {"name": "sidecar"}])
-    );
-    assert_eq!(containers("example.test/v1"), json!([{"name": "app", "image": "b"}]));
-}
-
-#[test]
-fn an_object_is_in_its_own_namespace_the_default_one_or_none() {
-    let objects = read_text(
-        "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\n\
-         spec: {group: example.test, scope: Cluster, names: {kind: Zone}}\n---\n\
-         {apiVersion: example.test/v1, kind: Zone, metadata: {namespace: ignored}}\n---\n\
-         {apiVersion: other.test/v1, kind: Zone}\n---\n\
-         {apiVersion: v1, kind: Pod, metadata: {namespace: own}}\n",
-    )
-    .objects;
-    let scopes = Scopes::new("shop", &objects);
-    let namespaces: Vec<&str> =
-        objects.iter().map(|object| scopes.identity(object.root()).namespace).collect();
-    assert_eq!(namespaces, ["", "", "shop", "own"]);
 }
 
 proptest::proptest! {

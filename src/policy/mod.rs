@@ -6,6 +6,7 @@
 mod crd;
 mod load;
 mod matching;
+mod missing_field;
 mod own_validator;
 mod path;
 mod reach;
@@ -13,7 +14,6 @@ mod reads;
 mod rule;
 mod run;
 mod scalar;
-mod schema;
 #[cfg(test)]
 mod tests;
 mod variables;
@@ -27,7 +27,6 @@ pub use load::misfits;
 pub use matching::{Requirement, Selector};
 pub use own_validator::validator;
 pub use reach::{FailurePolicy, why_unsent};
-pub use schema::Schemas;
 
 use self::matching::{Match, NAMESPACE};
 use self::reads::FieldRead;
@@ -37,6 +36,7 @@ use self::walk::Spot;
 use crate::engine::{Facts, Index, Kind, Operation, Report, Request, RuleRef, ScaleRoute, Validator};
 use crate::field::Violation;
 use crate::json::Value;
+use crate::kinds::Kinds;
 use crate::policy::variables::Evaluator;
 
 /// The kind of a policy.
@@ -48,18 +48,6 @@ pub const PLURAL: &str = "fieldpolicies";
 const MAX_RULE_NESTING: usize = 5;
 
 const POD: Kind<'static> = Kind::new("", "v1", "Pod");
-
-/// The `/scale` subresources of Kubernetes' own kinds.
-pub fn built_in_scale_routes() -> Vec<ScaleRoute> {
-    let route = |(group, kind): (&'static str, &'static str)| ScaleRoute {
-        kind: Kind::new(group, "v1", kind),
-        plural: format!("{}s", kind.to_ascii_lowercase()),
-        replicas: "spec.replicas".to_owned(),
-    };
-    [("apps", "Deployment"), ("apps", "ReplicaSet"), ("apps", "StatefulSet"), ("", "ReplicationController")]
-        .map(route)
-        .into()
-}
 
 /// A valid policy, ready to judge. Copies share their rules.
 #[derive(Clone)]
@@ -91,7 +79,7 @@ impl Policy {
         let mut report = Report::default();
         let compiled = load::compile(object, &mut report).ok_or_else(|| report.into_violations())?;
         let policy = Self { compiled: Arc::new(compiled), scale_routes: Vec::new() };
-        Ok(policy.with_scale_routes(&built_in_scale_routes()))
+        Ok(policy.with_scale_routes(&Kinds::default().scale_routes()))
     }
 
     /// Its `metadata.name`.
@@ -157,8 +145,8 @@ impl Policy {
     }
 
     /// What looks like a mistake in it, such as a field that its kind does not have.
-    pub fn warnings(&self, schemas: &Schemas) -> Vec<Violation> {
-        [self.compiled.matching.unsent_kinds(), reads::warnings(&self.compiled, schemas)].concat()
+    pub fn warnings(&self, kinds: &Kinds) -> Vec<Violation> {
+        reads::warnings(&self.compiled, kinds)
     }
 
     /// The ids of the rules that check something, and do more than lead to nested rules.
@@ -224,4 +212,10 @@ impl Validator for Policy {
     fn is_slow(&self) -> bool {
         self.compiled.has_cel
     }
+}
+
+/// The `/scale` subresources of Kubernetes' own kinds.
+#[cfg(test)]
+pub fn built_in_scale_routes() -> Vec<ScaleRoute> {
+    Kinds::default().scale_routes()
 }

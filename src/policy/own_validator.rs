@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::schema::{CRD, Schemas};
 use super::{KIND, load, reads};
 use crate::engine::builtin::{POLICY_MISTAKE, POLICY_VALID};
 use crate::engine::{Fact, Facts, Kind, Report, Request, RuleRef, Validator};
 use crate::json::Document;
+use crate::kinds::{self, CRD, Kinds};
 
 /// The validator that refuses an invalid FieldPolicy, and warns of likely mistakes in a valid one.
 pub fn validator() -> Arc<dyn Validator> {
@@ -26,14 +26,9 @@ impl Validator for OwnValidator {
 
     fn validate(&self, request: &Request<'_>, facts: &Facts<'_>, report: &mut Report) {
         let Some(policy) = load::compile(request.object, report) else { return };
-        let mut schemas = Schemas::default();
-        policy
-            .matching
-            .kinds
-            .iter()
-            .flat_map(|kind| definitions(kind, facts))
-            .for_each(|crd| schemas.insert(crd));
-        for warning in reads::warnings(&policy, &schemas) {
+        let definitions: Vec<Arc<Document>> =
+            policy.matching.kinds.iter().filter_map(|kind| definition(kind, facts)).collect();
+        for warning in reads::warnings(&policy, &Kinds::with_definitions(&definitions)) {
             report.push(&POLICY_MISTAKE, warning);
         }
     }
@@ -44,20 +39,13 @@ impl Validator for OwnValidator {
     }
 }
 
-/// A CRD is named after its kind's plural, which is nearly always regular. One that is missed costs only a warning.
-fn definitions(kind: &Kind<'_>, facts: &Facts<'_>) -> Vec<Arc<Document>> {
-    if !kind.group.contains('.') {
-        return Vec::new();
-    }
-    let singular = kind.name.to_ascii_lowercase();
-    let mut plurals = vec![format!("{singular}s")];
-    plurals.extend(singular.strip_suffix('y').map(|stem| format!("{stem}ies")));
-    if singular.ends_with(['s', 'x', 'z', 'h']) {
-        plurals.extend([format!("{singular}es"), singular]);
-    }
-    let find = |plural: &String| match facts.object(&CRD, "", &format!("{plural}.{}", kind.group)) {
-        Fact::Present(crd) => Some(crd),
+/// The CRD of a kind. One that is missed costs only a warning.
+fn definition(kind: &Kind<'_>, facts: &Facts<'_>) -> Option<Arc<Document>> {
+    // All names are asked for at once, as each round of lookups counts.
+    let answers: Vec<_> =
+        kinds::likely_definition_names(kind).iter().map(|name| facts.object(&CRD, "", name)).collect();
+    answers.into_iter().find_map(|answer| match answer {
+        Fact::Present(definition) => Some(definition),
         Fact::Absent | Fact::Unknown(_) => None,
-    };
-    plurals.iter().filter_map(find).collect()
+    })
 }

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use super::missing_field::{self, Destination, MissingField};
 use super::path::{self, Step};
-use super::schema::{Lack, Schemas};
 use super::{Compiled, POD, rule};
-use crate::engine::Operation;
+use crate::engine::{Kind, Operation};
 use crate::field::{Path, Reason, Violation};
+use crate::kinds::Kinds;
 
 /// What one path or expression of a policy reads.
 pub struct FieldRead {
@@ -34,24 +35,18 @@ impl FieldRead {
 }
 
 /// What looks like a mistake in a valid policy.
-pub fn warnings(policy: &Compiled, schemas: &Schemas) -> Vec<Violation> {
-    let mut warnings = Vec::new();
+pub fn warnings(policy: &Compiled, kinds: &Kinds) -> Vec<Violation> {
+    let mut warnings = policy.matching.unsent_kinds();
     let mut warn = |field: &Path, reason, detail| {
         warnings.push(Violation { field: field.clone(), reason, value: None, detail });
     };
 
-    let mut lacking = HashSet::new();
+    let mut reported = HashSet::new();
     for read in &policy.reads {
-        // A rule may list a path for each of several kinds, so it is enough that one kind has one of them.
-        let kinds = &policy.matching.kinds;
-        let pairs = kinds.iter().flat_map(|kind| read.paths.iter().map(move |steps| (kind, steps)));
-        let lacks: Option<Vec<_>> =
-            pairs.map(|(kind, steps)| Some((kind, steps, schemas.lack(kind, steps)?))).collect();
-        if let Some((kind, steps, Lack { steps: taken, hint })) = lacks.into_iter().flatten().next() {
-            let field = path::spell(&steps[..taken]);
-            if lacking.insert(field.clone()) {
-                warn(&read.at, Reason::NotFound, format!("{kind} has no field {field}{hint}"));
-            }
+        if let Some(detail) = missing_everywhere(read, &policy.matching.kinds, kinds)
+            && reported.insert(detail.clone())
+        {
+            warn(&read.at, Reason::NotFound, detail);
         }
     }
 
@@ -69,4 +64,21 @@ pub fn warnings(policy: &Compiled, schemas: &Schemas) -> Vec<Violation> {
         warn(&Path::of_fields("spec.match.operations"), Reason::Invalid, detail.to_owned());
     }
     warnings
+}
+
+/// Says what is missing. A rule may list a path for each of several kinds, so it is enough that one kind has one.
+fn missing_everywhere(read: &FieldRead, matched: &[Kind<'_>], kinds: &Kinds) -> Option<String> {
+    let mut first = None;
+    for kind in matched {
+        for steps in &read.paths {
+            let Destination::Missing(MissingField { steps: taken, hint }) =
+                missing_field::follow(kinds.schema(kind), steps)
+            else {
+                return None;
+            };
+            first
+                .get_or_insert_with(|| format!("{kind} has no field {}{hint}", path::spell(&steps[..taken])));
+        }
+    }
+    first
 }

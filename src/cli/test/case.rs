@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use crate::engine::{Engine, Facts, Finding, Inventory, Kind, Operation, Request, Standing, User, Verdict};
+use crate::apiserver::Submission;
+use crate::engine::{Engine, Facts, Finding, Kind, Operation, Request, Standing, User, Verdict};
 use crate::field::text::Printable;
 use crate::field::{Path, Reason, Segment, Violation};
 use crate::json::{Document, Value};
-use crate::manifest::{self, Scopes};
-use crate::policy::Schemas;
-use crate::policy_files::TEST_KIND;
+use crate::kinds::Scopes;
+use crate::rule_sources::policy_files::TEST_KIND;
 
 const MAX_SHOWN_CHARS: usize = 400;
 
@@ -56,12 +56,6 @@ pub fn test_schema() -> serde_json::Value {
     })
 }
 
-/// What the CRDs among the paths say of every case.
-pub struct Setting<'a> {
-    pub scopes: &'a Scopes,
-    pub schemas: &'a Schemas,
-}
-
 /// One case of a test that fits [`test_schema`].
 pub struct Case<'a> {
     index: usize,
@@ -95,7 +89,7 @@ impl<'a> Case<'a> {
     }
 
     /// The verdict on the case's write, or why it is no write that the policy could see.
-    pub fn judge(&self, engine: &Engine, setting: &Setting<'_>) -> Result<Verdict, Violation> {
+    pub fn judge(&self, engine: &Engine, scopes: Scopes<'_>) -> Result<Verdict, Violation> {
         let (object, old) =
             (self.written.get("object").unwrap_or(self.written), self.written.get("oldObject"));
         let operation = match (Operation::parse(self.written.text_at(&["operation"])), old) {
@@ -113,26 +107,21 @@ impl<'a> Case<'a> {
             return Err(self.fault("object", Reason::Invalid, "is of no kind that the policy lists"));
         }
 
-        let mut inventory = Inventory::new(true);
-        for other in list(self.written, "with") {
-            if let Ok(document) = Document::parse(other.raw()) {
-                inventory.insert(setting.scopes.identity(other).namespace, Arc::new(document));
-            }
+        let others: Vec<Arc<Document>> = list(self.written, "with")
+            .filter_map(|other| Document::parse(other.raw()).ok())
+            .map(Arc::new)
+            .collect();
+        let inventory = scopes.inventory(&others, true);
+        let submission = Submission::new(scopes, object, old);
+        let mut request = submission.request();
+        if operation == Operation::Delete {
+            request.old = Some(request.object);
         }
-        let namespace = setting.scopes.identity(object).namespace;
-        let complete = |object: Value<'_>| {
-            let submitted = manifest::as_submitted(object, None, namespace);
-            setting.schemas.with_defaults(submitted.as_ref().map_or(object, Document::root)).or(submitted)
-        };
-        let (completed, completed_old) = (complete(object), old.and_then(complete));
-        let object = completed.as_ref().map_or(object, Document::root);
-        let old = completed_old.as_ref().map(Document::root).or(old);
-        let old = old.or((operation == Operation::Delete).then_some(object));
         let user = User {
             name: self.written.text_at(&["userInfo", "username"]),
             info: self.written.get("userInfo"),
         };
-        let request = Request { operation, user, ..Request::write(object, old, namespace) };
+        let request = Request { operation, user, ..request };
         Ok(engine.judge_offline(&request, &Facts::new(&inventory)))
     }
 
@@ -155,7 +144,8 @@ impl<'a> Case<'a> {
 /// The ids of the rules that found a violation, whatever it led to.
 pub fn tripped_rules(verdict: &Verdict) -> impl Iterator<Item = &str> {
     let findings = verdict.causes.iter().chain(&verdict.warnings).chain(&verdict.audited);
-    let violations = findings.filter(|it| matches!(it.standing, Standing::Violated | Standing::Ratcheted));
+    let violations =
+        findings.filter(|finding| matches!(finding.standing, Standing::Violated | Standing::Ratcheted));
     violations.map(|finding| &*finding.rule.id)
 }
 

@@ -8,15 +8,16 @@ use std::path::PathBuf;
 
 use anstyle::{AnsiColor, Style};
 
-use self::case::{Case, Difference, Setting};
+use self::case::{Case, Difference};
 use super::{Exit, Outcome, print};
 use crate::engine::{Engine, Settings};
 use crate::field::names::did_you_mean;
 use crate::field::text::{Printable, Quoted};
 use crate::field::{Path, Violation};
-use crate::manifest::{self, Object, Problem, Scopes};
-use crate::policy::{self, Policy, Schemas};
-use crate::policy_files::{self, TEST_KIND};
+use crate::kinds::{DEFAULT_NAMESPACE, Kinds, Scopes};
+use crate::manifest::{self, Object, Problem};
+use crate::policy::{self, Policy};
+use crate::rule_sources::policy_files::{Compiled, TEST_KIND};
 
 const MAX_NAME_CHARS: usize = 200;
 const FAILED: Style = AnsiColor::Red.on_default().bold();
@@ -38,18 +39,16 @@ struct Results {
 
 pub fn run(args: Args) -> Outcome {
     let manifests = manifest::read(&args.paths);
-    let tests: Vec<Object> = manifests.objects.iter().filter(|it| is_meant_as_test(it)).cloned().collect();
-    let scopes = Scopes::new(manifest::DEFAULT_NAMESPACE, &manifests.objects);
-    let mut schemas = Schemas::default();
-    manifests.objects.iter().for_each(|object| schemas.insert(object.document.clone()));
-    let loaded = policy_files::compile(manifests, &schemas);
+    let tests: Vec<Object> =
+        manifests.objects.iter().filter(|object| is_meant_as_test(object)).cloned().collect();
+    let kinds = Kinds::with_definitions(manifests.objects.iter().map(|object| &object.document));
+    let scopes = Scopes { kinds: &kinds, default_namespace: DEFAULT_NAMESPACE };
+    let loaded = Compiled::of(manifests).against(&kinds);
 
     let (mut errors, mut results) = (loaded.errors, Results::default());
     if errors.is_empty() {
-        let setting = Setting { scopes: &scopes, schemas: &schemas };
         for test in &tests {
-            errors
-                .extend(run_test(test, &loaded.policies, &setting, &mut results).err().into_iter().flatten());
+            errors.extend(run_test(test, &loaded.policies, scopes, &mut results).err().into_iter().flatten());
         }
         if tests.is_empty() {
             errors.push(Problem::new(format!("these paths hold no {}", TEST_KIND.name)));
@@ -81,7 +80,7 @@ fn is_meant_as_test(object: &Object) -> bool {
 fn run_test(
     test: &Object,
     policies: &[Policy],
-    setting: &Setting<'_>,
+    scopes: Scopes<'_>,
     results: &mut Results,
 ) -> Result<(), Vec<Problem>> {
     let problem = |violation: &Violation| test.problem(&violation.field, violation.to_string());
@@ -99,7 +98,7 @@ fn run_test(
     let engine = Engine::new(vec![policy.clone().into_validator()], Settings::default());
     let mut errors = Vec::new();
     for case in Case::all(test.root()) {
-        match case.judge(&engine, setting) {
+        match case.judge(&engine, scopes) {
             Ok(verdict) => {
                 results.tripped_rules.extend(case::tripped_rules(&verdict).map(str::to_owned));
                 let differences = case.differences(&verdict);

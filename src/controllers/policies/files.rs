@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::in_force::InForce;
+use crate::kinds::Kinds;
 use crate::manifest::{Problem, Problems};
-use crate::policy::Schemas;
-use crate::policy_files::{self, Loaded};
+use crate::rule_sources::policy_files::{self, Loaded};
 use crate::webhook::FilePoller;
 
 /// A failed redirection leaves no bytes in a file, and `echo >` a line break.
@@ -17,7 +17,7 @@ const MAX_BLANK_BYTES: u64 = 64;
 pub struct Files {
     paths: Vec<PathBuf>,
     /// The CRDs given with `--with`.
-    schemas: Schemas,
+    kinds: Kinds,
     in_force: Arc<InForce>,
     poller: FilePoller,
     /// The names of the policies in force, and the files that were not blank when those were read.
@@ -27,12 +27,12 @@ pub struct Files {
 
 impl Files {
     /// Puts the policies into force, if all are valid.
-    pub fn load(paths: &[PathBuf], schemas: Schemas, in_force: Arc<InForce>) -> Result<Self, Problems> {
+    pub fn load(paths: &[PathBuf], kinds: Kinds, in_force: Arc<InForce>) -> Result<Self, Problems> {
         let poller = FilePoller::new(paths);
-        let loaded = policy_files::load(paths, &schemas);
+        let loaded = policy_files::load(paths, &kinds);
         let mut files = Self {
             paths: paths.to_vec(),
-            schemas,
+            kinds,
             in_force,
             poller,
             names: BTreeSet::new(),
@@ -44,7 +44,7 @@ impl Files {
 
     /// Reloads the policies if their files have changed.
     pub fn poll(&mut self) {
-        let Some(loaded) = self.poller.poll(|| policy_files::load(&self.paths, &self.schemas)) else {
+        let Some(loaded) = self.poller.poll(|| policy_files::load(&self.paths, &self.kinds)) else {
             return;
         };
         if let Err(Problems(errors)) = self.enforce(loaded) {
@@ -118,11 +118,7 @@ mod tests {
             let engine = Arc::new(Engines::new(Vec::new(), Settings::default()));
             let mut registry = Registry::default();
             let in_force = Arc::new(InForce::new(engine.clone(), &mut registry));
-            Ok(Self {
-                files: Files::load(&[path.to_owned()], Schemas::default(), in_force)?,
-                engine,
-                registry,
-            })
+            Ok(Self { files: Files::load(&[path.to_owned()], Kinds::default(), in_force)?, engine, registry })
         }
 
         fn rules_after(&mut self, polls: usize) -> Vec<String> {

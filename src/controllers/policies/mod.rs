@@ -21,8 +21,8 @@ use prometheus_client::registry::Registry;
 use self::files::Files;
 use self::in_force::InForce;
 use super::Context;
+use crate::kinds::{CRD, Kinds};
 use crate::manifest::Problems;
-use crate::policy::Schemas;
 use crate::webhook::FilePoller;
 
 #[derive(Debug, clap::Args)]
@@ -51,13 +51,11 @@ pub fn start(args: Args, files: &[PathBuf], context: &Context, registry: &mut Re
         return Err(Error::NoCluster);
     }
     let in_force = Arc::new(InForce::new(context.engine.clone(), registry));
-    let mut schemas = Schemas::default();
-    for crd in context.sources.inventory().into_iter().flat_map(|inventory| inventory.all(&survey::CRD)) {
-        schemas.insert(crd.clone());
-    }
-    in_force.set_routes(&survey::scale_routes(&schemas));
+    let inventory = context.sources.inventory();
+    let kinds = Kinds::with_definitions(inventory.into_iter().flat_map(|inventory| inventory.all(&CRD)));
+    in_force.set_routes(&kinds.scale_routes());
     if !files.is_empty() {
-        let mut files = Files::load(files, schemas, in_force.clone())?;
+        let mut files = Files::load(files, kinds, in_force.clone())?;
         FilePoller::repeat(move || files.poll()).map_err(Error::Poll)?;
     }
     if let Some(cluster) = cluster {

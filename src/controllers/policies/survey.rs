@@ -13,9 +13,8 @@ use kube::api::{Api, PostParams};
 use crate::cluster::{Cluster, Error, Resource};
 use crate::engine::{Kind, ScaleRoute};
 use crate::json::Document;
-use crate::policy::{self, Schemas};
-
-pub const CRD: Kind<'static> = Kind::new("apiextensions.k8s.io", "v1", "CustomResourceDefinition");
+pub use crate::kinds::CRD;
+use crate::kinds::{self, Kinds};
 
 const CONCURRENT_QUESTIONS: usize = 8;
 
@@ -105,20 +104,20 @@ pub struct Survey {
     /// `None` is a kind that is not installed.
     pub kinds: Answers<Kind<'static>, Option<Installed>>,
     pub grants: Answers<Read, bool>,
-    pub schemas: Schemas,
+    pub schemas: Kinds,
     pub routes: Vec<ScaleRoute>,
 }
 
 impl Survey {
     pub async fn look_at_kinds(&mut self, cluster: &Cluster, kinds: BTreeSet<Kind<'static>>) {
         self.kinds.ask(kinds, |kind| look_at(cluster, kind), Option::is_some).await;
-        self.schemas = Schemas::default();
+        self.schemas = Kinds::default();
         for installed in self.kinds.known.values().flatten().flatten() {
             if let Definition::Known(crd) = &installed.definition {
                 self.schemas.insert(crd.clone());
             }
         }
-        self.routes = scale_routes(&self.schemas);
+        self.routes = self.schemas.scale_routes();
     }
 
     pub async fn look_at_grants(&mut self, cluster: &Cluster, reads: BTreeSet<Read>) {
@@ -153,19 +152,13 @@ impl Survey {
     }
 }
 
-/// The `/scale` subresources of the built-in kinds and of these CRDs, in an order that lets two lists be compared.
-pub fn scale_routes(schemas: &Schemas) -> Vec<ScaleRoute> {
-    let mut routes = [policy::built_in_scale_routes(), schemas.scale_routes()].concat();
-    routes.sort_by(|a, b| a.kind.cmp(&b.kind));
-    routes.dedup();
-    routes
-}
-
 async fn look_at(cluster: &Cluster, kind: Kind<'static>) -> Result<Option<Installed>, Error> {
     let Some(resource) = cluster.discover(&kind).await? else { return Ok(None) };
-    // The group of a CRD has a dot.
-    let crd =
-        if kind.group.contains('.') { cluster.get(&CRD, "", &resource.to_string()).await } else { Ok(None) };
+    let crd = if kinds::may_be_custom(&kind) {
+        cluster.get(&CRD, "", &resource.to_string()).await
+    } else {
+        Ok(None)
+    };
     let definition = match crd {
         Ok(Some(crd)) => Definition::Known(Arc::new(crd)),
         Ok(None) => Definition::Absent,

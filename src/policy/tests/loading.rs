@@ -1,6 +1,8 @@
 //! A policy is checked too.
 
 use super::*;
+use crate::apiserver::Submission;
+use crate::kinds::Scopes;
 
 fn faults(manifest: &Json) -> Vec<Violation> {
     Policy::compile(document(manifest).root()).err().unwrap_or_default()
@@ -158,7 +160,7 @@ fn the_data_of_other_secrets_cannot_be_compared() {
 
 #[test]
 fn a_field_that_the_schema_lacks_is_a_warning() {
-    let mut schemas = Schemas::default();
+    let mut schemas = Kinds::default();
     schemas.insert(widgets());
     let rows = [
         (
@@ -213,28 +215,32 @@ fn a_pod_policy_covers_the_subresources_and_is_told_of_ephemeral_containers() {
     };
     let partial = on_pods("UPDATE", "'spec.containers[*].stdin'");
     assert_eq!(partial.pod_subresources(), ["ephemeralcontainers", "resize"]);
-    assert_eq!(brief(&partial.warnings(&Schemas::default())[0]), "spec.rules[0].fields[0] Invalid");
+    assert_eq!(brief(&partial.warnings(&Kinds::default())[0]), "spec.rules[0].fields[0] Invalid");
     let whole = on_pods("CREATE", "'spec.containers[*].stdin', spec.ephemeralContainers");
-    assert!(whole.pod_subresources().is_empty() && whole.warnings(&Schemas::default()).is_empty());
+    assert!(whole.pod_subresources().is_empty() && whole.warnings(&Kinds::default()).is_empty());
 }
 
 #[test]
 fn defaults_are_applied_as_the_api_server_applies_them() {
-    let mut schemas = Schemas::default();
+    let mut schemas = Kinds::default();
     schemas.insert(widgets());
     let defaulted = |spec: &str| {
         let widget = object(json!({"apiVersion": "example.com/v1", "kind": "Widget", "spec": yaml(spec)}));
-        let defaulted = schemas.with_defaults(widget.root())?;
-        Some(serde_json::from_str::<Json>(defaulted.root().raw()).unwrap()["spec"].take())
+        let submission =
+            Submission::new(Scopes { kinds: &schemas, default_namespace: "default" }, widget.root(), None);
+        serde_json::from_str::<Json>(submission.request().object.raw()).unwrap()["spec"].take()
     };
     assert_eq!(
-        defaulted("{size: null, note: null, ports: [{}, {protocol: UDP}], pools: {'a\"': {}}}").unwrap(),
+        defaulted("{size: null, note: null, ports: [{}, {protocol: UDP}], pools: {'a\"': {}}}"),
         yaml(
             "{size: 1, note: null, ports: [{protocol: TCP}, {protocol: UDP}], pools: {'a\"': {weight: 1}}, \
                 tls: {mode: strict}}"
         )
     );
-    assert_eq!(defaulted("{size: 0, note: '', tls: {mode: lax}}"), None);
+    assert_eq!(
+        defaulted("{size: 0, note: '', tls: {mode: lax}}"),
+        yaml("{size: 0, note: '', tls: {mode: lax}}")
+    );
 
     let on_size = policy(&format!("{{{ON_WIDGETS}, rules: [{{field: spec.size, maximum: 3}}]}}"));
     let routes = on_size.with_scale_routes(&schemas.scale_routes()).scale_routes();
@@ -272,7 +278,7 @@ fn a_policy_on_a_kind_that_is_never_sent_loads_with_a_warning() {
         let kinds = format!("[{{apiVersion: {api_version}, kind: {kind}}}]");
         let spec =
             format!("{{match: {{kinds: {kinds}}}, rules: [{{field: metadata.name, required: true}}]}}");
-        policy(&spec).warnings(&Schemas::default()).iter().map(ToString::to_string).collect::<Vec<_>>()
+        policy(&spec).warnings(&Kinds::default()).iter().map(ToString::to_string).collect::<Vec<_>>()
     };
     let admission = "admissionregistration.k8s.io/v1";
     for (api_version, kind, reason) in [

@@ -5,14 +5,15 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use crate::engine::{Engine, Kind};
 use crate::field::Path;
 use crate::field::text::Printable;
-use crate::manifest::{Identity, Object, Position, Problem, Scopes};
+use crate::kinds::{Identity, Scopes};
+use crate::manifest::{Object, Position, Problem};
 use crate::packs::Pack;
 
 const MAX_SHOWN_NAME: usize = 320;
 const MAX_LISTED: usize = 5;
 
 /// A warning for each identity that several objects have.
-pub fn duplicates(objects: &[Object], scopes: &Scopes) -> Vec<Problem> {
+pub fn duplicates(objects: &[Object], scopes: Scopes<'_>) -> Vec<Problem> {
     let mut first_of = HashMap::with_capacity(objects.len());
     let mut repeats = BTreeMap::<usize, Vec<&Object>>::new();
     for (place, object) in objects.iter().enumerate() {

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use clap::builder::PossibleValuesParser;
 
-use crate::engine::{ActionOverride, Actions, Engine, OnLookupError, Settings, Validator, builtin};
-use crate::field::text::Quoted;
+use crate::engine::{ActionOverride, Actions, Engine, OnLookupError, Settings, Validator};
 use crate::packs::{self, Pack};
 
 #[derive(Debug, clap::Args)]
@@ -65,13 +64,5 @@ impl EngineArgs {
     /// An engine of the packs that are on, and then these policies.
     pub fn engine(&self, policies: Vec<Arc<dyn Validator>>) -> Engine {
         Engine::new([self.pack_validators(), policies].concat(), self.settings())
-    }
-
-    /// A warning for each `--action` that matches no rule, which is usually a typing mistake.
-    pub fn idle_actions(&self, engine: &Engine) -> Vec<String> {
-        let rules = engine.rules();
-        let ids = || rules.iter().map(|rule| &*rule.id).chain(builtin::RULES.iter().map(|rule| rule.id));
-        let idle = self.actions.iter().filter(|action| !ids().any(|id| action.matches(id)));
-        idle.map(|action| format!("--action {} matches no rule", Quoted(&action.glob()))).collect()
     }
 }

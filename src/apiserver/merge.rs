@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Map, Value as Json};
 
 use crate::engine::Kind;
-use crate::json::{Document, Value};
+use crate::json::{Document, Draft, Value};
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
@@ -37,24 +37,17 @@ pub fn as_submitted(manifest: Value<'_>, stored: Option<Value<'_>>, namespace: &
 }
 
 fn in_namespace(object: Value<'_>, namespace: &str) -> Option<Document> {
-    let metadata = object.get("metadata").filter(|metadata| metadata.text_at(&["namespace"]) != namespace)?;
-    let namespace = (!namespace.is_empty()).then(|| Json::from(namespace).to_string());
-    let metadata = with_member(metadata, "namespace", namespace.as_deref());
-    Document::parse(with_member(object, "metadata", Some(&metadata))).ok()
-}
-
-/// The text of `object` with one member replaced, added or removed.
-fn with_member(object: Value<'_>, name: &str, json: Option<&str>) -> String {
-    let kept =
-        object.members().filter(|member| member.key() != name).map(|member| (member.key(), member.raw()));
-    let mut text = String::with_capacity(object.raw().len() + json.map_or(0, str::len));
-    text.push('{');
-    for (position, (key, json)) in kept.chain(json.map(|json| (name, json))).enumerate() {
-        text.push_str(if position == 0 { "" } else { "," });
-        super::scalar::Scalar::String(key).write_json(&mut text);
-        text.extend([":", json]);
+    if object.get("metadata")?.text_at(&["namespace"]) == namespace {
+        return None;
     }
-    text + "}"
+    let mut draft = Draft::from(object);
+    let metadata = draft.get_mut("metadata")?;
+    if namespace.is_empty() {
+        metadata.remove("namespace");
+    } else {
+        metadata.set("namespace", namespace);
+    }
+    draft.to_document().ok()
 }
 
 /// It fails only on objects that nest deeper than the engine reads, and the engine then says so.
@@ -122,5 +115,44 @@ impl Merge {
             return Some("port");
         }
         MERGE_KEYS.iter().find(|(name, _)| self.is_built_in && *name == list).map(|(_, key)| *key)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_manifest_is_merged_onto_a_live_object_as_kubectl_apply_does() {
+        let submitted = |api_version: &str, last: Json, live: Json, wanted: Json| {
+            let annotations = json!({"kubectl.kubernetes.io/last-applied-configuration": json!({"spec": last}).to_string()});
+            let live =
+                json!({"metadata": {"resourceVersion": "7", "annotations": annotations}, "spec": live});
+            let wanted = json!({"apiVersion": api_version, "kind": "Sample", "metadata": {}, "spec": wanted});
+            let [live, wanted] = [live, wanted].map(|object| Document::parse(object.to_string()).unwrap());
+            let merged = as_submitted(wanted.root(), Some(live.root()), "shop").unwrap();
+            assert_eq!(merged.root().text_at(&["metadata", "namespace"]), "shop");
+            serde_json::from_str::<Json>(merged.root().raw()).unwrap()["spec"].take()
+        };
+        let last = json!({"dropped": 1, "in": {"dropped": 1}});
+        let live = json!({"default": 1, "dropped": 1, "nulled": 1, "in": {"a": 1, "b": 1, "dropped": 1}, "list": [1, 2]});
+        let wanted = json!({"nulled": null, "in": {"a": 2}, "list": [3]});
+        assert_eq!(
+            submitted("v1", last, live, wanted),
+            json!({"default": 1, "in": {"a": 2, "b": 1}, "list": [3]})
+        );
+
+        let containers = |api_version| {
+            let last = json!({"containers": [{"name": "dropped"}, {"name": "app"}]});
+            let live = json!({"containers": [{"name": "sidecar"}, {"name": "dropped"}, {"name": "app", "pull": "Always"}]});
+            submitted(api_version, last, live, json!({"containers": [{"name": "app", "image": "b"}]}))["containers"].take()
+        };
+        assert_eq!(
+            containers("apps/v1"),
+            json!([{"name": "app", "pull": "Always", "image": "b"}, {"name": "sidecar"}])
+        );
+        assert_eq!(containers("example.test/v1"), json!([{"name": "app", "image": "b"}]));
     }
 }

@@ -3,37 +3,75 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::{Args, inputs, read_inputs};
+use super::inputs::{self, read_inputs};
 use crate::json::Value;
-use crate::manifest::{Identity, Object, Problem, Scopes, git};
+use crate::kinds::{Identity, Scopes};
+use crate::manifest::{Object, Problem, git};
 use crate::packs::Pack;
 use crate::report::Notes;
 
+/// Where the old objects are.
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+pub struct OldArgs {
+    /// The stored objects: a manifest that pairs with one is an update; repeatable
+    #[arg(long, value_name = "PATH")]
+    pub old: Vec<PathBuf>,
+
+    /// Take the stored objects from the same paths at this git revision
+    #[arg(long, value_name = "REV", conflicts_with = "old")]
+    base: Option<String>,
+}
+
 #[derive(Default)]
-pub struct Stored {
+pub struct OldObjects {
     objects: Vec<Object>,
     /// Objects that have left a file outside the given paths.
     departed: Vec<Object>,
 }
 
-impl Stored {
-    /// `None` if the options name no old objects.
-    pub fn read(args: &Args, packs: &[&Pack], notes: &mut Notes) -> Option<Self> {
-        let Some(base) = &args.base else {
-            let old = (!args.old.is_empty()).then(|| read_inputs(&args.old, packs))?;
-            notes.errors.extend(old.errors);
-            return Some(Self { objects: old.objects, ..Self::default() });
+impl OldObjects {
+    /// The old objects of the manifests in `paths`, or `None` if the options name none.
+    pub fn read(
+        args: &OldArgs,
+        paths: &[PathBuf],
+        packs: &[&Pack],
+        scopes: Scopes<'_>,
+        notes: &mut Notes,
+    ) -> Option<Self> {
+        match &args.base {
+            Some(base) => Some(Self::at_revision(base, paths, packs, scopes, notes)),
+            None if args.old.is_empty() => None,
+            None => {
+                let old = read_inputs(&args.old, packs);
+                notes.errors.extend(old.errors);
+                Some(Self { objects: old.objects, departed: Vec::new() })
+            }
+        }
+    }
+
+    fn at_revision(
+        base: &str,
+        paths: &[PathBuf],
+        packs: &[&Pack],
+        scopes: Scopes<'_>,
+        notes: &mut Notes,
+    ) -> Self {
+        let revision = match git::read(base, paths, |source| inputs::parse(source, packs)) {
+            Ok(revision) => revision,
+            Err(error) => {
+                notes.errors.push(error);
+                return Self::default();
+            }
         };
-        let revision = git::read(base, &args.paths, |source| inputs::parse(source, packs));
-        let revision = revision.map_err(|error| notes.errors.push(error)).unwrap_or_default();
         // An error would fail the very change that mends the file.
         let as_warning = |error: Problem| Problem::new(format!("an old object is unknown: {error}"));
         notes.warnings.extend(revision.given.errors.into_iter().map(as_warning));
-        let departed = departed(revision.changed_elsewhere.objects, packs, &args.namespace);
-        Some(Self { objects: revision.given.objects, departed })
+        let departed = departed(revision.changed_elsewhere.objects, packs, scopes);
+        Self { objects: revision.given.objects, departed }
     }
 
-    pub fn pairing<'a>(&'a self, scopes: &'a Scopes) -> Pairing<'a> {
+    pub fn pairing<'a>(&'a self, scopes: Scopes<'a>) -> Pairing<'a> {
         let mut candidates = HashMap::<_, Vec<_>>::new();
         for object in self.objects.iter().chain(&self.departed) {
             candidates.entry(scopes.identity(object.root())).or_default().push((absolute(object), object));
@@ -45,8 +83,7 @@ impl Stored {
 }
 
 /// Those of `objects` that their files no longer hold. One that is still there is another environment's copy.
-fn departed(mut objects: Vec<Object>, packs: &[&Pack], namespace: &str) -> Vec<Object> {
-    let scopes = Scopes::new(namespace, []);
+fn departed(mut objects: Vec<Object>, packs: &[&Pack], scopes: Scopes<'_>) -> Vec<Object> {
     let files: HashSet<PathBuf> = objects.iter().filter_map(|object| object.source().path.clone()).collect();
     let now = read_inputs(&Vec::from_iter(files.into_iter().filter(|file| file.is_file())), packs).objects;
     let remaining: HashSet<_> =
@@ -56,7 +93,7 @@ fn departed(mut objects: Vec<Object>, packs: &[&Pack], namespace: &str) -> Vec<O
 }
 
 pub struct Pairing<'a> {
-    scopes: &'a Scopes,
+    scopes: Scopes<'a>,
     /// The old objects of each identity, in the order of their files' paths.
     candidates: HashMap<Identity<'a>, Vec<(PathBuf, &'a Object)>>,
 }

@@ -1,0 +1,27 @@
+//! `fieldgate check`: the webhook's verdict on files.
+
+use super::outcome::{Outcome, print};
+use super::reporting::{ReportArgs, finish};
+use crate::offline::check;
+pub(super) use crate::offline::read_inputs;
+use crate::report::Notes;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    check: check::Args,
+
+    #[command(flatten)]
+    report: ReportArgs,
+}
+
+pub fn run(args: Args) -> Outcome {
+    if args.check.all_paths().filter(|path| path.as_os_str() == "-").count() > 1 {
+        return Err("standard input (-) can be read only once".into());
+    }
+    let mut notes = Notes::default();
+    let results = check::run(&args.check, &mut notes);
+    let mut report = args.report.start(&args.check.engine);
+    print(|out| report.add(out, &results))?;
+    finish(report, &notes)
+}

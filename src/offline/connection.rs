@@ -1,0 +1,96 @@
+//! `--cluster`: stored objects, definitions and facts from an API server.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::{StreamExt, stream};
+use tokio::runtime::Runtime;
+use tokio::time::Instant;
+
+use crate::cluster::{self, Cluster};
+use crate::engine::{Engine, Inventory, Kind, Request, Verdict};
+use crate::json::Document;
+use crate::kinds::{self, CRD, Identity, Kinds};
+use crate::lookups::{self, Sources};
+use crate::manifest::Problem;
+
+/// How many objects wait for the API server at a time.
+pub const CONCURRENCY: usize = 16;
+
+/// For all the lookups of one object. The first may have to list a whole kind, and no writer is kept waiting.
+const LOOKUP_TIME: Duration = Duration::from_secs(120);
+
+/// A cluster that has answered.
+pub struct Connection<'a> {
+    pub runtime: Runtime,
+    pub cluster: Cluster,
+    client: kube::Client,
+    args: &'a lookups::Args,
+}
+
+/// What a cluster says of a kind that it serves.
+struct Discovered {
+    kind: Kind<'static>,
+    is_namespaced: bool,
+    definition: Option<Document>,
+}
+
+impl<'a> Connection<'a> {
+    pub fn open(args: &'a lookups::Args) -> Result<Self, Problem> {
+        Self::try_open(args).map_err(|error| Problem::new(error.to_string()))
+    }
+
+    fn try_open(args: &'a lookups::Args) -> Result<Self, Box<dyn std::error::Error>> {
+        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+        let client = runtime.block_on(args.connect())?;
+        let cluster = Cluster::new(client.clone());
+        runtime.block_on(cluster.ping())?;
+        Ok(Self { runtime, cluster, client, args })
+    }
+
+    /// The cluster's facts, behind those of `inventory`.
+    pub fn sources(&self, inventory: Option<Inventory>) -> Sources {
+        let _context = self.runtime.enter();
+        Sources::new(inventory, Some(self.client.clone()), self.args)
+    }
+
+    /// Learns the scope and the definition of each of the `wanted` kinds, as far as the user may read them. A
+    /// definition that `kinds` has already is about to replace the cluster's, and stays.
+    pub fn discover(&self, mut wanted: BTreeSet<Kind<'static>>, kinds: &mut Kinds) {
+        wanted.retain(|kind| kinds::may_be_custom(kind) && kinds.custom(kind).is_none());
+        let answers = stream::iter(wanted).map(|kind| self.ask_about(kind)).buffered(CONCURRENCY);
+        let answers: Vec<Option<Discovered>> = self.runtime.block_on(answers.collect());
+        for discovered in answers.into_iter().flatten() {
+            if !discovered.is_namespaced {
+                kinds.insert_cluster_scoped(&discovered.kind);
+            }
+            if let Some(definition) = discovered.definition {
+                kinds.insert(Arc::new(definition));
+            }
+        }
+    }
+
+    async fn ask_about(&self, kind: Kind<'static>) -> Option<Discovered> {
+        let resource = self.cluster.resource(&kind).await.ok()??;
+        let definition = self.cluster.get(&CRD, "", &resource.to_string()).await.unwrap_or_default();
+        Some(Discovered { kind, is_namespaced: resource.is_namespaced, definition })
+    }
+
+    /// The object that the cluster stores under this identity.
+    pub async fn live_object(
+        &self,
+        kind: &Kind<'_>,
+        identity: Identity<'_>,
+    ) -> Result<Option<Document>, cluster::Error> {
+        match self.cluster.get(kind, identity.namespace, identity.name).await {
+            Err(error) if error.is_not_installed() => Ok(None),
+            found => found,
+        }
+    }
+}
+
+/// The verdict on a request, with the facts that it needs looked up.
+pub async fn verdict(sources: &Sources, engine: &Engine, request: &Request<'_>) -> Verdict {
+    sources.judge(engine, request, Instant::now() + LOOKUP_TIME, None).await
+}
