@@ -1,14 +1,15 @@
 //! Regular expressions that mean what they mean to RE2, and so to the rest of Kubernetes.
 
+mod automaton;
 mod syntax;
 mod translate;
 
 use std::ops::Range;
 
-use regex::{Regex, RegexBuilder};
 use regex_syntax::hir::{Class, Hir, HirKind};
 use regex_syntax::utf8::Utf8Sequences;
 
+use self::automaton::Automaton;
 pub use self::syntax::check;
 use self::translate::translate;
 
@@ -30,7 +31,7 @@ const OF_KUBERNETES: Limits = Limits { bytes: 16 << 10, nesting: 128, compiled_b
 #[derive(Debug)]
 pub struct Pattern {
     source: String,
-    regex: Regex,
+    automaton: Automaton,
     weight: usize,
     size: usize,
 }
@@ -68,10 +69,10 @@ impl Pattern {
         let translated = translate(source);
         let parsed = regex_syntax::ParserBuilder::new().nest_limit(limits.nesting).build().parse(&translated);
         let tree = parsed.map_err(|error| PatternError::Syntax(describe(&error)))?;
-        let regex = RegexBuilder::new(&translated).size_limit(limits.compiled_bytes).build();
-        let regex = regex.map_err(|_| PatternError::TooLarge(limits.compiled_bytes))?;
+        let automaton = Automaton::new(translated, &tree, limits.compiled_bytes)
+            .ok_or(PatternError::TooLarge(limits.compiled_bytes))?;
         let size = states(&tree, byte_ranges).saturating_mul(BYTES_PER_STATE);
-        Ok(Self { source: source.to_owned(), regex, weight: states(&tree, |_| 1), size })
+        Ok(Self { source: source.to_owned(), automaton, weight: states(&tree, |_| 1), size })
     }
 
     /// The pattern as it was written.
@@ -81,12 +82,12 @@ impl Pattern {
 
     /// Whether it matches anywhere in the text.
     pub fn is_match(&self, text: &str) -> bool {
-        self.regex.is_match(text)
+        self.automaton.is_match(text)
     }
 
     /// Where it matches, from the left and without overlap.
     pub fn find_all(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
-        self.regex.find_iter(text).map(|found| found.range())
+        self.automaton.find_all(text)
     }
 
     /// About how many states a search may have to keep for each byte of text.
@@ -94,7 +95,7 @@ impl Pattern {
         self.weight
     }
 
-    /// About how many bytes it holds.
+    /// About how many bytes it compiles to.
     pub fn size(&self) -> usize {
         self.size
     }

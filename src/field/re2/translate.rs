@@ -8,7 +8,7 @@ pub fn translate(mut rest: &str) -> String {
     while !rest.is_empty() {
         if let Some(quoted) = rest.strip_prefix(r"\Q") {
             let (literal, after) = quoted.split_once(r"\E").unwrap_or((quoted, ""));
-            out += &regex::escape(literal);
+            out += &regex_syntax::escape(literal);
             rest = after;
             continue;
         }
