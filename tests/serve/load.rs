@@ -10,6 +10,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::sync::Barrier;
 use tokio::task::JoinSet;
 
+use crate::support::loads::sized;
 use crate::support::{
     Authority, Connection, Protocol, RECORDED_CREATE, Server, Trust, Volume, cluster, config_map, eventually,
     policy_requiring, review,
@@ -17,10 +18,6 @@ use crate::support::{
 
 /// The chart's memory limit.
 const LIMIT_MIB: u64 = 512;
-
-fn sized<T>(short: T, full: T) -> T {
-    if std::env::var("FIELDGATE_TEST_LOAD").is_ok_and(|size| size == "full") { full } else { short }
-}
 
 /// Clients that send reviews without a pause, and panic at a failed call or a wrong verdict.
 struct Traffic {

@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use crate::support::{
-    Connection, Protocol, RECORDED_CREATE, Server, Volume, cluster, config_map, policy_requiring, review,
+    Connection, Protocol, RECORDED_CREATE, Server, Volume, cluster, config_map, policy, policy_requiring,
+    review, volume_of,
 };
 
 #[tokio::test]
@@ -146,4 +147,19 @@ async fn policies_have_a_route_of_their_own_and_spare_nodes_and_the_server() {
             );
         }
     }
+}
+
+#[tokio::test]
+async fn the_value_of_a_variable_that_is_named_as_a_secret_is_never_shown() {
+    let rule = json!({"field": "data.env[*].value", "immutable": true, "pattern": "^$"});
+    let files = volume_of(&[policy("p", json!({"rules": [rule]}))]);
+    let server = Server::start(&["--policy", &files.path("objects.json")]);
+    let with_env = |entries: [(&str, &str); 3]| {
+        config_map(json!({"env": entries.map(|(name, value)| json!({"name": name, "value": value}))}))
+    };
+    let old = with_env([("DB_PASSWORD", "hunter1"), ("API_TOKEN", "hunter2"), ("LOG_LEVEL", "info")]);
+    let new = with_env([("DB_PASSWORD", "hunter4"), ("API_TOKEN", "hunter5"), ("LOG_LEVEL", "debug")]);
+    let response = server.connect().await.validate(&review(new, Some(old))).await.to_string();
+    assert!(response.contains("has 6 violations") && response.contains("debug"), "{response}");
+    assert!(!response.contains("hunter"), "{response}");
 }

@@ -28,7 +28,11 @@ pub enum Protocol {
 
 /// Whom a client trusts, and who it says it is.
 #[derive(Clone)]
-pub struct Trust(ClientConfig);
+pub struct Trust {
+    config: ClientConfig,
+    /// The name that the server's certificate must have.
+    pub host: String,
+}
 
 impl Trust {
     /// `identity` is a certificate and its key, in PEM.
@@ -52,7 +56,7 @@ impl Trust {
         };
         // A resumed session would hide which certificate is being served.
         config.resumption = rustls::client::Resumption::disabled();
-        Self(config)
+        Self { config, host: "localhost".to_owned() }
     }
 
     pub async fn handshake(
@@ -60,12 +64,12 @@ impl Trust {
         address: SocketAddr,
         protocol: Protocol,
     ) -> Result<TlsStream<TcpStream>, Failure> {
-        let mut config = self.0.clone();
+        let mut config = self.config.clone();
         config.alpn_protocols =
             vec![if matches!(protocol, Protocol::Http2) { "h2" } else { "http/1.1" }.into()];
         let stream = TcpStream::connect(address).await?;
         stream.set_nodelay(true)?;
-        Ok(TlsConnector::from(Arc::new(config)).connect("localhost".try_into()?, stream).await?)
+        Ok(TlsConnector::from(Arc::new(config)).connect(self.host.clone().try_into()?, stream).await?)
     }
 }
 

@@ -1,4 +1,6 @@
 mod client;
+#[cfg(target_os = "linux")]
+pub mod loads;
 mod pki;
 mod server;
 
@@ -37,11 +39,24 @@ pub fn config_map(data: Value) -> Value {
 
 /// A policy that requires this key of each ConfigMap.
 pub fn policy_requiring(key: &str) -> String {
-    let spec = json!({
-        "match": {"kinds": [{"apiVersion": "v1", "kind": "ConfigMap"}]},
-        "rules": [{"name": "key", "field": format!("data[{key}]"), "required": true}],
-    });
-    json!({"apiVersion": "fieldgate.dev/v1alpha1", "kind": "FieldPolicy", "metadata": {"name": "maps"}, "spec": spec}).to_string()
+    let rule = json!({"name": "key", "field": format!("data[{key}]"), "required": true});
+    policy("maps", json!({"rules": [rule]})).to_string()
+}
+
+/// A policy with this `spec`. It is on ConfigMaps unless it says otherwise.
+pub fn policy(name: &str, mut spec: Value) -> Value {
+    if spec["match"]["kinds"].is_null() {
+        spec["match"]["kinds"] = json!([{"apiVersion": "v1", "kind": "ConfigMap"}]);
+    }
+    json!({"apiVersion": "fieldgate.dev/v1alpha1", "kind": "FieldPolicy", "metadata": {"name": name}, "spec": spec})
+}
+
+/// One file of these objects, called `objects.json`.
+pub fn volume_of(objects: &[Value]) -> Volume {
+    Volume::new(&[(
+        "objects.json",
+        &json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string(),
+    )])
 }
 
 /// Waits for something that takes a moment, however busy the machine is.

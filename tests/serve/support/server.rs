@@ -1,6 +1,6 @@
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Lines};
 use std::net::SocketAddr;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, ChildStderr, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex};
 
 use serde_json::Value;
@@ -20,6 +20,12 @@ pub struct Server {
 /// A flood of denials must not fill the test's own memory.
 const MAX_LOG_LINES: usize = 10_000;
 
+pub type LogLines = Lines<BufReader<ChildStderr>>;
+
+fn parse(line: &str) -> Value {
+    serde_json::from_str(line).unwrap_or_else(|_| panic!("not JSON: {line}"))
+}
+
 impl Server {
     pub fn command(flags: &[&str]) -> Command {
         let binary = std::env::var("FIELDGATE_TEST_BINARY").unwrap_or(env!("CARGO_BIN_EXE_fieldgate").into());
@@ -30,28 +36,35 @@ impl Server {
     }
 
     pub fn start(flags: &[&str]) -> Self {
+        let (server, rest) = Self::start_unread(flags);
+        server.read_log(rest);
+        server
+    }
+
+    /// Reads the log only until the server listens, and returns the rest of it.
+    pub fn start_unread(flags: &[&str]) -> (Self, LogLines) {
         let mut process = Self::command(flags).stderr(Stdio::piped()).spawn().unwrap();
-        let mut lines = BufReader::new(process.stderr.take().unwrap()).lines().map(Result::unwrap);
-        let parse = |line: String| {
-            serde_json::from_str::<Value>(&line).unwrap_or_else(|_| panic!("not JSON: {line}"))
-        };
+        let mut lines = BufReader::new(process.stderr.take().unwrap()).lines();
         let mut log = Vec::new();
         while log.last().is_none_or(|line: &Value| line["message"] != "listening") {
-            log.push(parse(lines.next().expect("the server ended before it listened")));
+            log.push(parse(&lines.next().unwrap_or_else(|| panic!("it never listened: {log:?}")).unwrap()));
         }
         let address = |key: &str| log.last().unwrap()[key].as_str().unwrap().parse().unwrap();
-        let server = Self {
-            process,
-            address: address("webhook"),
-            ops: address("ops"),
-            log: Arc::new(Mutex::new(log)),
-        };
-        let log = server.log.clone();
+        let (address, ops) = (address("webhook"), address("ops"));
+        (Self { process, address, ops, log: Arc::new(Mutex::new(log)) }, lines)
+    }
+
+    pub fn read_log(&self, lines: LogLines) {
+        let (log, mut lines) = (self.log.clone(), lines.map(Result::unwrap));
         std::thread::spawn(move || {
-            lines.by_ref().take(MAX_LOG_LINES).for_each(|line| log.lock().unwrap().push(parse(line)));
+            lines.by_ref().take(MAX_LOG_LINES).for_each(|line| log.lock().unwrap().push(parse(&line)));
             lines.for_each(drop);
         });
-        server
+    }
+
+    /// The value of the metric whose name and labels are these.
+    pub async fn metric(&self, name: &str) -> Option<u64> {
+        self.ops("/metrics").await.lines().find_map(|line| line.strip_prefix(name)?.trim().parse().ok())
     }
 
     /// Trust in the throwaway CA, whose file the log names.
