@@ -108,7 +108,7 @@ impl From<&'static Rule> for RuleRef {
     }
 }
 
-/// The ids under which the engine itself speaks. They can be overridden like any other.
+/// The ids under which the engine itself speaks. Only an override that names them reaches them.
 pub mod builtin {
     use super::Class;
 
