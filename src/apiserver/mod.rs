@@ -1,7 +1,15 @@
 //! What kubectl and the API server do to a manifest, worked out with no cluster.
 
+mod built_in;
 mod custom_defaults;
+mod given;
 mod merge;
+mod server;
+mod stage;
 mod submission;
 
+pub use built_in::{CATALOGUE, Release};
+pub use given::{Given, ListInCluster};
+pub use server::{Server, is_recreated};
+pub use stage::Write;
 pub use submission::Submission;

@@ -1,6 +1,7 @@
 //! The report of `check` and `audit`.
 
 use super::outcome::{Exit, Outcome, print};
+use crate::apiserver::CATALOGUE;
 use crate::engine::builtin;
 use crate::packs::Pack;
 use crate::report::{Format, Notes, Report};
@@ -17,7 +18,10 @@ pub struct ReportArgs {
 impl ReportArgs {
     /// An empty report, which can explain the rules that are in use.
     pub fn start(&self, rules: &EngineArgs) -> Report {
-        Report::new(self.output, rules.packs().flat_map(Pack::rules).chain(builtin::RULES.iter().copied()))
+        Report::new(
+            self.output,
+            rules.packs().chain([&CATALOGUE]).flat_map(Pack::rules).chain(builtin::RULES.iter().copied()),
+        )
     }
 }
 

@@ -22,6 +22,7 @@ mod settings;
 mod tally;
 #[cfg(test)]
 mod tests;
+mod unexcused;
 mod validator;
 mod verdict;
 mod wanted;
@@ -42,6 +43,7 @@ pub use request::{Operation, Request, Subresource, User};
 pub(crate) use rule::rules;
 pub use rule::{Action, Class, Rule, RuleRef, builtin};
 pub use scale::ScaleRoute;
+pub use sensitive::quotes_secret;
 pub use settings::{OnLookupError, Settings};
 pub use validator::{Ratchet, Validator};
 pub use verdict::Verdict;

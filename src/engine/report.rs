@@ -62,6 +62,11 @@ impl Report {
         self.findings.push(Finding::new(rule.into(), violation));
     }
 
+    /// Takes back the findings that `keep` refuses.
+    pub fn retain(&mut self, keep: impl FnMut(&Finding) -> bool) {
+        self.findings.retain(keep);
+    }
+
     /// Runs rules that later ones depend on. It returns their result, and whether they all held.
     /// Each violation among them [gates later rules](Finding::gates_later_rules).
     pub fn gate<T>(&mut self, rules: impl FnOnce(&mut Self) -> T) -> (T, bool) {

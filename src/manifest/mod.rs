@@ -25,7 +25,7 @@ pub use excerpt::Excerpt;
 pub use files::{read, read_with};
 pub use object::Object;
 pub use source::{Position, Problem, Problems, Source};
-pub use unpack::parse;
+pub use unpack::{MetadataTypes, parse, parse_with};
 
 use crate::engine::Inventory;
 use crate::kinds::{DEFAULT_NAMESPACE, Kinds, Scopes};

@@ -23,14 +23,28 @@ struct Content {
     warnings: Vec<Fault>,
 }
 
+/// What a value of the wrong type in an object's metadata, such as a label that is a number, leads to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MetadataTypes {
+    /// An error in place of the object, as kubectl would not send it.
+    Checked,
+    /// Nothing, as the caller reports it.
+    Unchecked,
+}
+
 /// The objects in a file. A document that cannot be read does not hide those around it.
 pub fn parse(source: &Arc<Source>) -> Manifests {
+    parse_with(source, MetadataTypes::Checked)
+}
+
+/// As [`parse`], with a choice about metadata.
+pub fn parse_with(source: &Arc<Source>, types: MetadataTypes) -> Manifests {
     let expanded = AtomicUsize::new(0);
     let contents: Vec<Content> = Part::split(source)
         .into_par_iter()
         .with_min_len(MIN_PARTS_PER_THREAD)
         .map(|part| {
-            let content = part.and_then(|part| unpack(&Arc::new(part), &expanded));
+            let content = part.and_then(|part| unpack(&Arc::new(part), &expanded, types));
             content.unwrap_or_else(|fault| Content { errors: vec![fault], ..Content::default() })
         })
         .collect();
@@ -62,14 +76,14 @@ pub fn parse(source: &Arc<Source>) -> Manifests {
     manifests
 }
 
-fn unpack(part: &Arc<Part>, expanded: &AtomicUsize) -> Result<Content, Fault> {
+fn unpack(part: &Arc<Part>, expanded: &AtomicUsize, types: MetadataTypes) -> Result<Content, Fault> {
     let mut tree = part.parse()?;
     if tree.nodes.is_empty() || tree.scalar(Tree::ROOT) == "null" {
         return Ok(Content::default());
     }
     let (refusal, mut losses) = (tree.refusal.take(), std::mem::take(&mut tree.losses));
     losses.sort_by_key(|loss| loss.at);
-    let document = Unpacker { part, tree: &tree };
+    let document = Unpacker { part, tree: &tree, types };
     let bytes = tree.bytes(Tree::ROOT);
     if expanded.fetch_add(bytes, Ordering::Relaxed).saturating_add(bytes) > MAX_FILE_BYTES {
         return Err(Fault { at: document.start(Tree::ROOT), cause: Cause::Expansion });
@@ -94,6 +108,7 @@ fn unpack(part: &Arc<Part>, expanded: &AtomicUsize) -> Result<Content, Fault> {
 struct Unpacker<'a> {
     part: &'a Arc<Part>,
     tree: &'a Tree,
+    types: MetadataTypes,
 }
 
 impl Unpacker<'_> {
@@ -159,7 +174,8 @@ impl Unpacker<'_> {
     /// kubectl reads these itself, and sends nothing if one has the wrong type.
     fn check_metadata(&self, metadata: NodeId) -> Result<(), Fault> {
         let tree = self.tree;
-        let must = |id, holds: bool, field: &str, be: &str| match holds || tree.scalar(id) == "null" {
+        let is_excused = |id| self.types == MetadataTypes::Unchecked || tree.scalar(id) == "null";
+        let must = |id, holds: bool, field: &str, be: &str| match holds || is_excused(id) {
             true => Ok(()),
             false => Err(Fault::new(self.start(id), format!("{field} must be {be}"))),
         };

@@ -41,7 +41,7 @@ pub type Output<'a> = dyn FnMut(&[Judged]) -> io::Result<()> + 'a;
 /// Judges every stored object that has rules. It fails only if `output` does; all else is told to `notes`.
 pub fn run(args: &Args, notes: &mut Notes, output: &mut Output<'_>) -> io::Result<()> {
     let connection = Connection::open(&args.lookups);
-    let engine = load_engine(&args.engine, [], connection.as_ref().ok(), &mut Kinds::default(), notes);
+    let engine = load_engine(&args.engine, [], connection.as_ref().ok(), None, &mut Kinds::default(), notes);
     let connection = match connection {
         Ok(connection) => connection,
         Err(error) => {

@@ -6,17 +6,18 @@ use futures_util::{StreamExt, stream};
 use rayon::prelude::*;
 
 use super::connection::{self, CONCURRENCY, Connection};
-use super::inputs::read_inputs;
+use super::inputs::{read_inputs, read_inputs_with};
+use super::kubernetes::KubernetesArgs;
 use super::notices;
 use super::old_objects::{OldArgs, OldObjects, Pairing};
 use super::setup::load_engine;
-use crate::apiserver::Submission;
+use crate::apiserver::{Server, Submission, Write, is_recreated};
 use crate::engine::{Engine, Facts, Inventory, MAX_DEPTH, Request, User, Verdict, builtin};
 use crate::field::Path;
-use crate::json::Document;
+use crate::json::{Document, Value};
 use crate::kinds::{DEFAULT_NAMESPACE, Kinds, Scopes};
 use crate::lookups::{self, Sources};
-use crate::manifest::{Object, Problem};
+use crate::manifest::{MetadataTypes, Object, Problem};
 use crate::packs::Pack;
 use crate::report::{Judged, Notes, Skipped};
 use crate::rule_sources::EngineArgs;
@@ -50,6 +51,9 @@ pub struct Args {
     namespace: String,
 
     #[command(flatten)]
+    kubernetes: KubernetesArgs,
+
+    #[command(flatten)]
     pub engine: EngineArgs,
 
     #[command(flatten)]
@@ -66,7 +70,8 @@ impl Args {
 /// The verdicts on the objects that have rules, in the order of the files. All else is told to `notes`.
 pub fn run(args: &Args, notes: &mut Notes) -> Vec<Judged> {
     let packs: Vec<&Pack> = args.engine.packs().collect();
-    let (given, with) = (read_inputs(&args.paths, &packs), read_inputs(&args.with, &packs));
+    let types = if args.kubernetes.is_on() { MetadataTypes::Unchecked } else { MetadataTypes::Checked };
+    let (given, with) = (read_inputs_with(&args.paths, &packs, types), read_inputs(&args.with, &packs));
     // What a file that could not be read would have held is unknown, not absent.
     let is_complete = !args.with.is_empty() && with.errors.is_empty() && !args.cluster;
     notes.errors.extend(given.errors.into_iter().chain(with.errors));
@@ -77,14 +82,26 @@ pub fn run(args: &Args, notes: &mut Notes) -> Vec<Judged> {
     let connection = connect(args, notes);
     let mut kinds = Kinds::with_definitions(documents());
     let given_kinds = given.objects.iter().map(Object::kind);
-    let engine = load_engine(&args.engine, given_kinds, connection.as_ref(), &mut kinds, notes);
+    if let Some(connection) = &connection
+        && args.kubernetes.is_on()
+    {
+        connection.discover(given_kinds.clone().map(|kind| kind.to_static()).collect(), &mut kinds);
+    }
+    let scopes = Scopes { kinds: &kinds, default_namespace: &args.namespace };
+    let server = args.kubernetes.server(&existing, scopes, is_complete, connection.as_ref());
+    let engine =
+        load_engine(&args.engine, given_kinds, connection.as_ref(), server.as_ref(), &mut kinds, notes);
+    let is_judged_by_server = |object: &Object| {
+        object.is_manifest() && server.as_ref().is_some_and(|server| server.judges(object.root()))
+    };
     let (judged, skipped): (Vec<&Object>, Vec<&Object>) =
-        given.objects.iter().partition(|object| engine.knows(&object.kind()));
+        given.objects.iter().partition(|object| engine.knows(&object.kind()) || is_judged_by_server(object));
 
     let scopes = Scopes { kinds: &kinds, default_namespace: &args.namespace };
-    let old_objects = OldObjects::read(&args.old, &args.paths, &packs, scopes, notes);
+    let old_objects = OldObjects::read(&args.old, &args.paths, &packs, scopes, types, notes);
     let check = Check {
         engine: &engine,
+        server: server.as_ref(),
         scopes,
         user: User { name: args.user.as_deref().unwrap_or_default(), info: None },
         pairing: old_objects.as_ref().map(|old_objects| old_objects.pairing(scopes)),
@@ -103,7 +120,10 @@ pub fn run(args: &Args, notes: &mut Notes) -> Vec<Judged> {
     }
 
     notes.warnings.extend(notices::duplicates(&given.objects, scopes));
-    notes.warnings.extend(notices::nameless(&judged));
+    match &server {
+        Some(server) => notes.errors.extend(server.errors()),
+        None => notes.warnings.extend(notices::nameless(&judged)),
+    }
     notes.warnings.extend(notices::near_misses(&skipped, &engine, &packs));
     if judged.is_empty() && notes.errors.is_empty() {
         notes.warnings.push(notices::nothing_judged(&skipped, given.others.len()));
@@ -130,6 +150,7 @@ fn connect<'a>(args: &'a Args, notes: &mut Notes) -> Option<Connection<'a>> {
 /// What is the same for every manifest.
 struct Check<'a> {
     engine: &'a Engine,
+    server: Option<&'a Server>,
     scopes: Scopes<'a>,
     user: User<'a>,
     /// Without one, the old objects are those of the cluster, if there is a cluster.
@@ -139,9 +160,15 @@ struct Check<'a> {
 impl Check<'_> {
     fn without_cluster(&self, manifest: &Object, inventory: &Inventory) -> Result<Judged, Problem> {
         let old = self.pairing.as_ref().and_then(|pairing| pairing.old(manifest));
+        let old = self.unless_recreated(manifest, old);
+        if !self.needs_defaults(manifest, old.is_some()) {
+            let request =
+                Request::write(manifest.root(), old, self.scopes.identity(manifest.root()).namespace);
+            return judged(manifest, &request, &self.server_verdict(manifest, old, &request));
+        }
         let submission = Submission::new(self.scopes, manifest.root(), old);
         let verdict = self.engine.judge_offline(&self.request(&submission), &Facts::new(inventory));
-        self.result(manifest, &submission, verdict)
+        self.result(manifest, old, &submission, verdict)
     }
 
     fn all_with_cluster(
@@ -172,29 +199,66 @@ impl Check<'_> {
                 live.as_ref().map(Document::root)
             }
         };
+        let old = self.unless_recreated(manifest, old);
         let submission = Submission::new(self.scopes, manifest.root(), old);
         let verdict = connection::verdict(sources, self.engine, &self.request(&submission)).await;
-        self.result(manifest, &submission, verdict)
+        self.result(manifest, old, &submission, verdict)
+    }
+
+    /// The old object, unless the API server would find it gone.
+    fn unless_recreated<'a>(&self, manifest: &Object, old: Option<Value<'a>>) -> Option<Value<'a>> {
+        if self.server.is_some() && is_recreated(manifest.root()) { None } else { old }
+    }
+
+    /// Finding an object's defaults costs more than the rules about built-in kinds do, and they seldom need them.
+    fn needs_defaults(&self, manifest: &Object, is_update: bool) -> bool {
+        let kind = manifest.kind();
+        self.engine.knows(&kind) || self.server.is_none_or(|server| server.reads_defaults(&kind, is_update))
     }
 
     fn request<'a>(&'a self, submission: &'a Submission<'_>) -> Request<'a> {
         Request { user: self.user, ..submission.request() }
     }
 
-    /// An object that is too deep to read is bad input, and has no verdict.
+    /// The API server's verdict, if it is asked for.
+    fn server_verdict(
+        &self,
+        manifest: &Object,
+        old_manifest: Option<Value<'_>>,
+        request: &Request<'_>,
+    ) -> Verdict {
+        match self.server {
+            Some(server) if manifest.is_manifest() => {
+                let write =
+                    Write { request, manifest: manifest.root(), old_manifest, kinds: self.scopes.kinds };
+                self.engine.settings().weigh_unexcused(server.check(&write))
+            }
+            _ => Verdict::default(),
+        }
+    }
+
+    /// The result of the API server's verdict and then the engine's.
     fn result(
         &self,
         manifest: &Object,
+        old: Option<Value<'_>>,
         submission: &Submission<'_>,
-        verdict: Verdict,
+        of_engine: Verdict,
     ) -> Result<Judged, Problem> {
         let request = self.request(submission);
-        if let Some(cause) = verdict.causes.first()
-            && cause.rule.id == builtin::LIMIT.id
-            && request.object.nests_deeper_than(MAX_DEPTH)
-        {
-            return Err(manifest.problem(&Path::default(), &cause.violation.detail));
-        }
-        Ok(Judged::new(&request, &submission.in_terms_of_manifest(verdict), Some(manifest)))
+        let mut verdict = self.server_verdict(manifest, old, &request);
+        verdict.merge(of_engine);
+        judged(manifest, &request, &submission.in_terms_of_manifest(verdict))
     }
+}
+
+/// An object that is too deep to read is bad input, and has no verdict.
+fn judged(manifest: &Object, request: &Request<'_>, verdict: &Verdict) -> Result<Judged, Problem> {
+    if let Some(cause) = verdict.causes.first()
+        && cause.rule.id == builtin::LIMIT.id
+        && request.object.nests_deeper_than(MAX_DEPTH)
+    {
+        return Err(manifest.problem(&Path::default(), &cause.violation.detail));
+    }
+    Ok(Judged::new(request, verdict, Some(manifest)))
 }

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::{StreamExt, stream};
+use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::runtime::Runtime;
 use tokio::time::Instant;
 
+use crate::apiserver::Release;
 use crate::cluster::{self, Cluster};
 use crate::engine::{Engine, Inventory, Kind, Request, Verdict};
 use crate::json::Document;
@@ -75,6 +76,21 @@ impl<'a> Connection<'a> {
         let resource = self.cluster.resource(&kind).await.ok()??;
         let definition = self.cluster.get(&CRD, "", &resource.to_string()).await.unwrap_or_default();
         Some(Discovered { kind, is_namespaced: resource.is_namespaced, definition })
+    }
+
+    /// The release of the API server, if it says.
+    pub fn release(&self) -> Option<Release> {
+        let version = self.cluster.call("get", "the version", self.client.apiserver_version());
+        self.runtime.block_on(version).ok()?.git_version.parse().ok()
+    }
+
+    /// Every object of a kind. One that the cluster does not serve has none.
+    pub fn list(&self, kind: &Kind<'_>) -> Result<Vec<Arc<Document>>, String> {
+        let objects = self.cluster.list(kind, None).map_ok(|page| page.objects).try_concat();
+        match self.runtime.block_on(objects) {
+            Err(error) if error.is_not_installed() => Ok(Vec::new()),
+            listed => listed.map_err(|error| error.to_string()),
+        }
     }
 
     /// The object that the cluster stores under this identity.

@@ -4,15 +4,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::field::Path;
-use crate::manifest::{self, Manifests, Object, Position, Problem, Source};
+use crate::manifest::{self, Manifests, MetadataTypes, Object, Position, Problem, Source};
 use crate::packs::{NativeFormat, Pack, Translation, TranslationError};
 
 /// The objects in `paths`. A file that is named itself, or piped in, may be in a format of one of the `packs`.
 pub fn read_inputs(paths: &[PathBuf], packs: &[&Pack]) -> Manifests {
-    manifest::read_with(paths, |source| parse(source, packs))
+    read_inputs_with(paths, packs, MetadataTypes::Checked)
 }
 
-pub(super) fn parse(source: &Arc<Source>, packs: &[&Pack]) -> Manifests {
+pub(super) fn read_inputs_with(paths: &[PathBuf], packs: &[&Pack], types: MetadataTypes) -> Manifests {
+    manifest::read_with(paths, |source| parse(source, packs, types))
+}
+
+pub(super) fn parse(source: &Arc<Source>, packs: &[&Pack], types: MetadataTypes) -> Manifests {
     let formats = || packs.iter().filter_map(|pack| pack.native_format.as_ref()).filter(|_| source.is_named);
     match formats().find_map(|format| translate(format, source)) {
         Some(Ok(Translation { object, locate })) => Object::translated(object, source.clone(), locate).into(),
@@ -21,7 +25,7 @@ pub(super) fn parse(source: &Arc<Source>, packs: &[&Pack]) -> Manifests {
             Problem { position, ..Problem::in_file(source.name.clone(), message) }.into()
         }
         None => {
-            let mut manifests = manifest::parse(source);
+            let mut manifests = manifest::parse_with(source, types);
             for other in std::mem::take(&mut manifests.others) {
                 match other
                     .content

@@ -7,8 +7,10 @@ pub mod audit;
 pub mod check;
 mod connection;
 mod inputs;
+mod kubernetes;
 mod notices;
 mod old_objects;
 mod setup;
 
 pub use inputs::read_inputs;
+pub use kubernetes::judge_example;

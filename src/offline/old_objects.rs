@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::inputs::{self, read_inputs};
+use super::inputs::{self, read_inputs, read_inputs_with};
 use crate::json::Value;
 use crate::kinds::{Identity, Scopes};
-use crate::manifest::{Object, Problem, git};
+use crate::manifest::{MetadataTypes, Object, Problem, git};
 use crate::packs::Pack;
 use crate::report::Notes;
 
@@ -37,13 +37,14 @@ impl OldObjects {
         paths: &[PathBuf],
         packs: &[&Pack],
         scopes: Scopes<'_>,
+        types: MetadataTypes,
         notes: &mut Notes,
     ) -> Option<Self> {
         match &args.base {
             Some(base) => Some(Self::at_revision(base, paths, packs, scopes, notes)),
             None if args.old.is_empty() => None,
             None => {
-                let old = read_inputs(&args.old, packs);
+                let old = read_inputs_with(&args.old, packs, types);
                 notes.errors.extend(old.errors);
                 Some(Self { objects: old.objects, departed: Vec::new() })
             }
@@ -57,13 +58,14 @@ impl OldObjects {
         scopes: Scopes<'_>,
         notes: &mut Notes,
     ) -> Self {
-        let revision = match git::read(base, paths, |source| inputs::parse(source, packs)) {
-            Ok(revision) => revision,
-            Err(error) => {
-                notes.errors.push(error);
-                return Self::default();
-            }
-        };
+        let revision =
+            match git::read(base, paths, |source| inputs::parse(source, packs, MetadataTypes::Checked)) {
+                Ok(revision) => revision,
+                Err(error) => {
+                    notes.errors.push(error);
+                    return Self::default();
+                }
+            };
         // An error would fail the very change that mends the file.
         let as_warning = |error: Problem| Problem::new(format!("an old object is unknown: {error}"));
         notes.warnings.extend(revision.given.errors.into_iter().map(as_warning));

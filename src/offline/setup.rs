@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::connection::Connection;
-use crate::engine::{Engine, Kind};
+use crate::apiserver::Server;
+use crate::engine::{Engine, Kind, RuleRef, builtin};
 use crate::kinds::Kinds;
 use crate::manifest::Problem;
 use crate::report::Notes;
@@ -18,6 +19,7 @@ pub fn load_engine<'a>(
     args: &EngineArgs,
     given: impl IntoIterator<Item = Kind<'a>>,
     cluster: Option<&Connection<'_>>,
+    server: Option<&Server>,
     kinds: &mut Kinds,
     notes: &mut Notes,
 ) -> Engine {
@@ -36,6 +38,17 @@ pub fn load_engine<'a>(
         return args.engine(Vec::new());
     }
     let engine = args.engine(loaded.validators());
-    notes.warnings.extend(engine.idle_actions().into_iter().map(Problem::new));
+    notes.warnings.extend(idle_actions(&engine, server).into_iter().map(Problem::new));
     engine
+}
+
+fn idle_actions(engine: &Engine, server: Option<&Server>) -> Vec<String> {
+    let actions = &engine.settings().actions;
+    match server {
+        Some(server) if !actions.0.is_empty() => {
+            let own = builtin::RULES.iter().map(|rule| RuleRef::from(*rule)).collect();
+            actions.without_effect(&[engine.rules(), server.rules(), own].concat())
+        }
+        _ => engine.idle_actions(),
+    }
 }

@@ -44,7 +44,12 @@ impl Example {
                 given[key] = value.clone();
             }
         }
-        let given = Self::deserialize(given).map_err(|error| malformed(error.to_string()))?;
+        let mut given = Self::deserialize(given).map_err(|error| malformed(error.to_string()))?;
+        for flag in pack.flags {
+            if !given.flags.iter().any(|own| own.starts_with(flag)) {
+                given.flags.push((*flag).to_owned());
+            }
+        }
         let old = given.old.map(|old| merged(base.clone(), old));
         Ok(Self { object: merged(base, patch), old, ..given })
     }

@@ -78,6 +78,8 @@ pub struct Pack {
     pub subjects: &'static [&'static [&'static Rule]],
     /// A small valid manifest, which the examples of its rules patch.
     pub base: &'static str,
+    /// The options of `check` that its examples need, unless they name the same option themselves.
+    pub flags: &'static [&'static str],
     /// Runs its rules.
     pub validate: Validate,
     /// What runs on the stored object of an UPDATE, for ratcheting, if not the same.
@@ -105,6 +107,7 @@ impl Pack {
         reads: &[],
         subjects: &[],
         base: "",
+        flags: &[],
         validate: |_, _, _, _| {},
         validate_stored: None,
         ratchet: Ratchet::EachViolation,

@@ -2,6 +2,7 @@
 
 use wildmatch::WildMatch;
 
+use crate::apiserver::CATALOGUE;
 use crate::engine::{Action, Class, Ratchet, Rule, RuleRef, builtin};
 use crate::field::text::Quoted;
 use crate::packs::{self, Pack};
@@ -30,6 +31,11 @@ impl Entry {
         self.pack_name() == other.pack_name()
     }
 
+    /// Whether it is a rule of `check --kubernetes`, which no webhook runs.
+    pub fn is_of_api_server(&self) -> bool {
+        self.pack_name() == CATALOGUE.name
+    }
+
     /// What a violation leads to without an `--action`.
     pub fn action(&self) -> Action {
         RuleRef::from(self.rule).action
@@ -39,6 +45,9 @@ impl Entry {
     pub fn treatment(&self) -> &'static str {
         match (self.rule.class, self.pack.map(|pack| pack.ratchet)) {
             (Class::Advice, _) => "It warns, and never denies.",
+            _ if self.is_of_api_server() => {
+                "It denies in `check --kubernetes`, whatever faults the stored object has."
+            }
             (_, None) => "It denies.",
             (Class::Transition, _) => "It denies, whatever faults the stored object has.",
             (Class::State, Some(Ratchet::EachViolation)) => {
@@ -53,8 +62,11 @@ impl Entry {
 
 /// The whole catalogue, pack by pack.
 pub fn all() -> impl Iterator<Item = Entry> {
-    let of_packs =
-        packs::ALL.iter().flat_map(|&pack| pack.rules().map(move |rule| Entry { rule, pack: Some(pack) }));
+    let of_packs = packs::ALL
+        .iter()
+        .copied()
+        .chain([&CATALOGUE])
+        .flat_map(|pack| pack.rules().map(move |rule| Entry { rule, pack: Some(pack) }));
     of_packs.chain(builtin::RULES.iter().map(|&rule| Entry { rule, pack: None }))
 }
 

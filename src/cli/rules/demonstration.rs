@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::catalogue::Entry;
-use crate::engine::Rule;
+use crate::offline;
 use crate::packs::{Example, Pack, Trial};
 
 /// Only a malformed example leads to one, which the tests of the catalogue rule out.
@@ -36,20 +36,25 @@ pub struct File {
 
 impl Demonstrations {
     /// The engine's own rules have none.
-    pub fn of(&Entry { rule, pack }: &Entry) -> Result<Option<Self>, Error> {
-        let Some(pack) = pack else { return Ok(None) };
+    pub fn of(entry: &Entry) -> Result<Option<Self>, Error> {
+        let Some(pack) = entry.pack else { return Ok(None) };
         Ok(Some(Self {
-            failing: Demonstration::new(pack, rule, rule.failing, "failing.yaml")?,
-            passing: Demonstration::new(pack, rule, rule.passing, "passing.yaml")?,
+            failing: Demonstration::new(pack, entry, entry.rule.failing, "failing.yaml")?,
+            passing: Demonstration::new(pack, entry, entry.rule.passing, "passing.yaml")?,
         }))
     }
 }
 
 impl Demonstration {
-    fn new(pack: &Pack, rule: &'static Rule, patch: &str, name: &'static str) -> Result<Self, Error> {
+    fn new(pack: &Pack, entry: &Entry, patch: &str, name: &'static str) -> Result<Self, Error> {
+        let rule = entry.rule;
         let example = Example::of(pack, rule, patch)?;
-        let trial = Trial::new(&example, Vec::new())?;
-        let verdict = trial.verdict();
+        let (verdict, looks_objects_up) = if entry.is_of_api_server() {
+            (offline::judge_example(&example)?, false)
+        } else {
+            let trial = Trial::new(&example, Vec::new())?;
+            (trial.verdict(), trial.looks_objects_up())
+        };
         let own = verdict.causes.iter().chain(&verdict.warnings).filter(|finding| finding.rule.id == rule.id);
         let findings = own.map(ToString::to_string).collect();
 
@@ -57,7 +62,7 @@ impl Demonstration {
         if !example.with.is_empty() {
             shown
                 .assume("--with", File::new("existing.yaml", "the other objects that exist", &example.with)?);
-        } else if trial.looks_objects_up() {
+        } else if looks_objects_up {
             // Without being told that nothing else exists, `check` would skip the rule.
             let nothing = json!({"apiVersion": "v1", "kind": "List", "items": []});
             shown.assume("--with", File::new("existing.yaml", "no other object exists", &[nothing])?);

@@ -79,6 +79,16 @@ impl<'a> Place<'a> {
         self.value().into_iter().flat_map(Value::members).map(|entry| self.child(Step::Entry(entry)))
     }
 
+    /// The fields of the object here, in the order of the text, `null` ones included.
+    pub fn fields(&'a self) -> impl Iterator<Item = Self> + Clone {
+        self.value().into_iter().flat_map(Value::members).map(|member| self.written_field(member))
+    }
+
+    /// The entry `key`, which the map here is known to lack. Unlike [`entry`](Self::entry), it does not scan the map.
+    pub fn unwritten_entry(&'a self, key: &'a str) -> Self {
+        self.child(Step::UnwrittenEntry(key))
+    }
+
     /// Spells the path out.
     pub fn path(&self) -> Path {
         let upwards =

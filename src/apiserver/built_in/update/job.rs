@@ -1,0 +1,92 @@
+//! The update of a Job.
+
+use super::changes::Update;
+use super::pod::{has_only_node_affinity, keeps_service_account};
+use crate::apiserver::built_in::examples::JOB;
+use crate::apiserver::built_in::jobs::GENERATED_LABELS;
+use crate::engine::{Class, Report, rules};
+use crate::field::Reason::Invalid;
+use crate::json::Value;
+
+rules! {
+    JOB_SPEC = "kubernetes/job-immutable" {
+        class: Class::Transition,
+        summary: "a Job keeps its Pod template, its selector, its completions and its policies",
+        why: "A Job runs once. Give each run a name of its own, or make it a hook, which is deleted and created again. \
+              A suspended Job that has never started may still change where its Pods go.",
+        base: Some(JOB),
+        given: "old: {}",
+        failing: "spec: {template: {spec: {containers: [{name: migrate, image: 'migrate:2'}]}}}",
+        passing: "{metadata: {annotations: {helm.sh/hook: pre-upgrade}}, spec: {template: {spec: {containers: [{name: migrate, image: 'migrate:2'}]}}}}",
+    }
+}
+
+const FROZEN: [&str; 6] = [
+    "spec.selector",
+    "spec.completionMode",
+    "spec.podFailurePolicy",
+    "spec.successPolicy",
+    "spec.backoffLimitPerIndex",
+    "spec.managedBy",
+];
+
+pub fn check(update: &Update<'_>, report: &mut Report) {
+    FROZEN.iter().for_each(|field| update.freeze(&JOB_SPEC, Invalid, field, report));
+    check_completions(update, report);
+
+    let may_move =
+        is_set(update.old, "suspend") && update.old_manifest.descend(&["status", "startTime"]).is_none();
+    for change in update.changes("spec.template") {
+        let is_free = match change.names()[2..] {
+            ["metadata", "labels", key]
+                if GENERATED_LABELS.contains(&key) && !is_set(update.old, "manualSelector") =>
+            {
+                change.old.is_none() || may_move
+            }
+            ["spec", "serviceAccountName"] => {
+                keeps_service_account(update, &change, &["spec", "template", "spec"])
+            }
+            ["spec", "affinity"] => may_move && has_only_node_affinity(&change),
+            ["spec", "nodeSelector" | "tolerations" | "schedulingGates", ..]
+            | ["spec", "affinity", "nodeAffinity", ..]
+            | ["metadata", "labels" | "annotations", ..] => may_move,
+            _ => false,
+        };
+        if !is_free {
+            update.refuse(&JOB_SPEC, Invalid, &change, report);
+        }
+    }
+}
+
+fn is_set(job: Value<'_>, flag: &str) -> bool {
+    job.descend(&["spec", flag]).and_then(Value::as_bool) == Some(true)
+}
+
+fn check_completions(update: &Update<'_>, report: &mut Report) {
+    let count = |job: Value<'_>, name: &str| job.descend(&["spec", name]).and_then(Value::as_integer::<i64>);
+    let written_before = |name: &str| count(update.old_manifest, name).is_some();
+    // A count that neither manifest names keeps its stored value. The default is for a Job that has no count at all.
+    let applied = |name: &str| match count(update.manifest, name) {
+        _ if update.is_live => count(update.new, name),
+        None if !written_before(name) => count(update.old, name),
+        written => written,
+    };
+    let (completions, parallelism) = match (applied("completions"), applied("parallelism")) {
+        (None, None) => (Some(1), 1),
+        (completions, parallelism) => (completions, parallelism.unwrap_or(1)),
+    };
+    let (place, old) = (update.place("spec.completions"), count(update.old, "completions"));
+    let is_readable = place.value().is_none_or(|value| value.as_integer::<i32>().is_some());
+    let is_indexed = update.new.text_at(&["spec", "completionMode"]) == "Indexed";
+    if !is_readable || completions == old || is_indexed && completions == Some(parallelism) {
+        return;
+    }
+    let detail = match is_indexed {
+        true => "can only change together with parallelism, and to the same number",
+        false => "cannot change once the Job exists",
+    };
+    let finding = report.invalid(&JOB_SPEC, place, detail);
+    if let Some(old) = old {
+        finding.was(old);
+    }
+}
