@@ -1,158 +1,148 @@
-//! What the API server makes of a manifest before it calls a webhook.
+//! The three-way merge of `kubectl apply`: what the manifest names wins, what it last named and no longer does
+//! goes, and the rest of the live object stays.
+//!
+//! With the schema of a built-in kind it is a strategic merge patch. Without one it is a JSON merge patch, which
+//! replaces every list.
 
 use std::collections::{HashMap, HashSet};
 
-use serde_json::{Map, Value as Json};
+use crate::json::{Draft, Nulls, Type, Value};
+use crate::kinds::{ListType, Property, Schema};
 
-use crate::engine::Kind;
-use crate::json::{Document, Draft, Value};
+/// One place in the three objects.
+#[derive(Clone, Copy)]
+pub struct Sides<'a> {
+    /// The manifest.
+    pub wanted: Value<'a>,
+    /// What the cluster stores.
+    pub live: Option<Value<'a>>,
+    /// The manifest that was applied last.
+    pub last: Option<Value<'a>>,
+}
 
-const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+/// The object that the patch leaves.
+pub fn merge<'a>(sides: Sides<'a>, schema: Option<&Schema>) -> Draft<'a> {
+    merge_object(sides, schema, false)
+}
 
-/// The lists of built-in kinds that a strategic merge patch merges item by item, and the member that pairs the items.
-const MERGE_KEYS: &[(&str, &str)] = &[
-    ("containers", "name"),
-    ("initContainers", "name"),
-    ("ephemeralContainers", "name"),
-    ("env", "name"),
-    ("imagePullSecrets", "name"),
-    ("volumes", "name"),
-    ("webhooks", "name"),
-    ("volumeMounts", "mountPath"),
-    ("volumeDevices", "devicePath"),
-    ("hostAliases", "ip"),
-    ("ownerReferences", "uid"),
-    ("ports", "containerPort"),
-];
+fn merge_member<'a>(sides: Sides<'a>, property: Option<&Property>) -> Draft<'a> {
+    match (sides.wanted.json_type(), property) {
+        (Type::Object, None) => merge_object(sides, None, false),
+        (Type::Object, Some(property)) if !property.patch.replaces => {
+            merge_object(sides, Some(property.schema()), property.patch.retains_keys)
+        }
+        (Type::Array, Some(property)) if property.patch.merges => merge_list(sides, property),
+        _ => sides.wanted.into(),
+    }
+}
 
-/// The object that applying `manifest` in `namespace` submits, or `None` if that is the manifest as it stands.
+fn merge_object<'a>(sides: Sides<'a>, schema: Option<&Schema>, retains_keys: bool) -> Draft<'a> {
+    let (mut live, last) = (by_name(sides.live), by_name(sides.last));
+    let is_map = schema.is_some_and(|schema| schema.additional_properties().is_some());
+    let mut members = Vec::new();
+    for wanted in sides.wanted.members() {
+        let name = wanted.key();
+        let member = Sides { wanted, live: live.remove(name), last: last.get(name).copied() };
+        if !wanted.is_null() {
+            members.push((name, merge_member(member, schema.and_then(|schema| schema.property(name)))));
+        } else if is_map && member.last.is_some_and(Value::is_null) {
+            // The create may have stored this null as a zero value. Writing it again is no change.
+            members.extend(member.live.map(|live| (name, live.into())));
+        }
+    }
+    if !retains_keys {
+        for member in sides.live.into_iter().flat_map(Value::members) {
+            if live.contains_key(member.key()) && !last.contains_key(member.key()) {
+                members.push((member.key(), member.into()));
+            }
+        }
+    }
+    Draft::object(members)
+}
+
+fn by_name(object: Option<Value<'_>>) -> HashMap<&str, Value<'_>> {
+    object.into_iter().flat_map(Value::members).map(|member| (member.key(), member)).collect()
+}
+
+/// The manifest's items keep its order. Another writer's item stays in front of those that it is in front of now.
+fn merge_list<'a>(sides: Sides<'a>, list: &Property) -> Draft<'a> {
+    let [wanted, live, last] = identified([Some(sides.wanted), sides.live, sides.last], list);
+    let live_positions: HashMap<&ItemId, usize> =
+        live.iter().enumerate().map(|(position, (id, _))| (id, position)).collect();
+    let last_items: HashMap<&ItemId, Value<'a>> = last.iter().map(|(id, item)| (id, *item)).collect();
+    let ours: HashSet<&ItemId> = wanted.iter().chain(&last).map(|(id, _)| id).collect();
+    let mut theirs = live.iter().enumerate().filter(|(_, (id, _))| !ours.contains(id)).peekable();
+
+    let mut items = Vec::new();
+    for (id, item) in &wanted {
+        let live_position = live_positions.get(id).copied();
+        while let Some((_, (_, earlier))) = theirs.next_if(|(position, _)| Some(*position) < live_position) {
+            items.push(Draft::from(*earlier));
+        }
+        let live = live_position.map(|position| live[position].1);
+        let sides = Sides { wanted: *item, live, last: last_items.get(id).copied() };
+        items.push(match item.json_type() {
+            Type::Object => merge_object(sides, list.schema().items(), list.patch.retains_keys),
+            _ => Draft::from(*item),
+        });
+    }
+    items.extend(theirs.map(|(_, (_, item))| Draft::from(*item)));
+    Draft::List(items)
+}
+
+/// The index that an item of a merged list has in the manifest. Other writers' items count on from its end.
+pub fn index_in_manifest(merged: Value<'_>, wanted: Value<'_>, list: &Property, index: usize) -> usize {
+    if !list.patch.merges || merged.items().count() == wanted.items().count() {
+        return index;
+    }
+    let [merged, wanted] = identified([Some(merged), Some(wanted)], list);
+    let positions: HashMap<&ItemId, usize> =
+        wanted.iter().enumerate().map(|(position, (id, _))| (id, position)).collect();
+    let Some((id, _)) = merged.get(index) else { return index };
+    let theirs_before = || merged[..index].iter().filter(|(id, _)| !positions.contains_key(id)).count();
+    positions.get(id).copied().unwrap_or_else(|| wanted.len() + theirs_before())
+}
+
+/// The values of an item's keys, and how many items before it have the same.
+type ItemId = (String, usize);
+
+/// The items of each list with their identities.
 ///
-/// A `stored` object that came from a cluster holds defaults and other writers' fields, which stay.
-pub fn as_submitted(manifest: Value<'_>, stored: Option<Value<'_>>, namespace: &str) -> Option<Document> {
-    let live = stored.filter(|stored| !stored.text_at(&["metadata", "resourceVersion"]).is_empty());
-    match live.and_then(|live| merged(manifest, live)) {
-        Some(merged) => in_namespace(merged.root(), namespace).or(Some(merged)),
-        None => in_namespace(manifest, namespace),
+/// The merge key alone does not tell port 53 of TCP from port 53 of UDP. Where it repeats, all of the list's keys
+/// count, so that an unchanged manifest changes nothing, as under kubectl, whose patch is then empty.
+fn identified<'a, const N: usize>(
+    lists: [Option<Value<'a>>; N],
+    list: &Property,
+) -> [Vec<(ItemId, Value<'a>)>; N] {
+    let by_merge_key = lists.map(|items| identify(items, list.patch.merge_key.as_slice()));
+    let has_repeats = by_merge_key.iter().flatten().any(|((_, repeats), _)| *repeats > 0);
+    match &list.schema().list_type {
+        ListType::Map(keys) if has_repeats => lists.map(|items| identify(items, keys)),
+        _ => by_merge_key,
     }
 }
 
-fn in_namespace(object: Value<'_>, namespace: &str) -> Option<Document> {
-    if object.get("metadata")?.text_at(&["namespace"]) == namespace {
-        return None;
-    }
-    let mut draft = Draft::from(object);
-    let metadata = draft.get_mut("metadata")?;
-    if namespace.is_empty() {
-        metadata.remove("namespace");
-    } else {
-        metadata.set("namespace", namespace);
-    }
-    draft.to_document().ok()
-}
-
-/// It fails only on objects that nest deeper than the engine reads, and the engine then says so.
-fn merged(manifest: Value<'_>, live: Value<'_>) -> Option<Document> {
-    let parse = |text: &str| serde_json::from_str::<Json>(text).ok();
-    let last = parse(live.text_at(&["metadata", "annotations", LAST_APPLIED])).unwrap_or_default();
-    let kind = Kind::of(manifest);
-    let is_built_in = !kind.group.contains('.') || kind.group == "admissionregistration.k8s.io";
-    let merge = Merge { is_built_in, is_service: kind == Kind::new("", "v1", "Service") };
-    Document::parse(merge.value("", parse(live.raw())?, parse(manifest.raw())?, &last).to_string()).ok()
-}
-
-/// kubectl's three-way merge: what the manifest names wins, what it `last` named and no longer does goes, and
-/// the rest stays.
-struct Merge {
-    is_built_in: bool,
-    is_service: bool,
-}
-
-impl Merge {
-    fn value(&self, name: &str, live: Json, wanted: Json, last: &Json) -> Json {
-        match (live, wanted, self.merge_key(name)) {
-            (Json::Object(live), Json::Object(wanted), _) => self.members(live, wanted, last).into(),
-            (_, Json::Object(wanted), _) => self.members(Map::new(), wanted, last).into(),
-            (Json::Array(live), Json::Array(wanted), Some(key)) => self.items(key, live, wanted, last).into(),
-            (_, wanted, _) => wanted,
-        }
-    }
-
-    fn members(
-        &self,
-        mut live: Map<String, Json>,
-        wanted: Map<String, Json>,
-        last: &Json,
-    ) -> Map<String, Json> {
-        live.retain(|name, _| wanted.get(name).map_or(last.get(name).is_none(), |value| !value.is_null()));
-        for (name, value) in wanted.into_iter().filter(|(_, value)| !value.is_null()) {
-            let before = live.get_mut(&name).map(Json::take).unwrap_or_default();
-            let after = self.value(&name, before, value, &last[&name]);
-            live.insert(name, after);
-        }
-        live
-    }
-
-    fn items(&self, key: &str, mut live: Vec<Json>, wanted: Vec<Json>, last: &Json) -> Vec<Json> {
-        let id = |item: &Json| item[key].to_string();
-        let last: HashMap<String, &Json> =
-            last.as_array().into_iter().flatten().map(|it| (id(it), it)).collect();
-        let places: HashMap<String, usize> =
-            live.iter().enumerate().map(|(place, it)| (id(it), place)).collect();
-        let named: HashSet<String> = wanted.iter().map(id).chain(last.keys().cloned()).collect();
-        let mut merge = |item: Json| {
-            let before = places.get(&id(&item)).map(|place| live[*place].take()).unwrap_or_default();
-            let last = last.get(&id(&item)).copied().unwrap_or(&Json::Null);
-            self.value("", before, item, last)
+fn identify<'a>(list: Option<Value<'a>>, keys: &[String]) -> Vec<(ItemId, Value<'a>)> {
+    let mut counts = HashMap::<String, usize>::new();
+    let mut items = Vec::new();
+    for item in list.into_iter().flat_map(Value::items) {
+        let values = match keys {
+            [] => item.canonical(Nulls::Absent),
+            _ => keys.iter().map(|key| key_value(item, key) + ",").collect(),
         };
-        // The manifest's items come first, so that a path into the result is a path into the file.
-        let mut items: Vec<Json> = wanted.into_iter().map(&mut merge).collect();
-        items.extend(live.into_iter().filter(|item| !item.is_null() && !named.contains(&id(item))));
-        items
+        let count = counts.entry(values.clone()).or_default();
+        items.push(((values, *count), item));
+        *count += 1;
     }
-
-    fn merge_key(&self, list: &str) -> Option<&'static str> {
-        if self.is_service && list == "ports" {
-            return Some("port");
-        }
-        MERGE_KEYS.iter().find(|(name, _)| self.is_built_in && *name == list).map(|(_, key)| *key)
-    }
+    items
 }
 
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn a_manifest_is_merged_onto_a_live_object_as_kubectl_apply_does() {
-        let submitted = |api_version: &str, last: Json, live: Json, wanted: Json| {
-            let annotations = json!({"kubectl.kubernetes.io/last-applied-configuration": json!({"spec": last}).to_string()});
-            let live =
-                json!({"metadata": {"resourceVersion": "7", "annotations": annotations}, "spec": live});
-            let wanted = json!({"apiVersion": api_version, "kind": "Sample", "metadata": {}, "spec": wanted});
-            let [live, wanted] = [live, wanted].map(|object| Document::parse(object.to_string()).unwrap());
-            let merged = as_submitted(wanted.root(), Some(live.root()), "shop").unwrap();
-            assert_eq!(merged.root().text_at(&["metadata", "namespace"]), "shop");
-            serde_json::from_str::<Json>(merged.root().raw()).unwrap()["spec"].take()
-        };
-        let last = json!({"dropped": 1, "in": {"dropped": 1}});
-        let live = json!({"default": 1, "dropped": 1, "nulled": 1, "in": {"a": 1, "b": 1, "dropped": 1}, "list": [1, 2]});
-        let wanted = json!({"nulled": null, "in": {"a": 2}, "list": [3]});
-        assert_eq!(
-            submitted("v1", last, live, wanted),
-            json!({"default": 1, "in": {"a": 2, "b": 1}, "list": [3]})
-        );
-
-        let containers = |api_version| {
-            let last = json!({"containers": [{"name": "dropped"}, {"name": "app"}]});
-            let live = json!({"containers": [{"name": "sidecar"}, {"name": "dropped"}, {"name": "app", "pull": "Always"}]});
-            submitted(api_version, last, live, json!({"containers": [{"name": "app", "image": "b"}]}))["containers"].take()
-        };
-        assert_eq!(
-            containers("apps/v1"),
-            json!([{"name": "app", "pull": "Always", "image": "b"}, {"name": "sidecar"}])
-        );
-        assert_eq!(containers("example.test/v1"), json!([{"name": "app", "image": "b"}]));
+/// The same text for a key that is absent and for the value that the server then stores.
+fn key_value(item: Value<'_>, key: &str) -> String {
+    match item.get(key) {
+        Some(value) if matches!(value.raw(), "\"\"" | "0") => String::new(),
+        Some(value) if key == "protocol" && value.as_str() == Some("TCP") => String::new(),
+        Some(value) => value.canonical(Nulls::Absent),
+        None => String::new(),
     }
 }

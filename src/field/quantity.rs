@@ -134,8 +134,17 @@ impl Quantity {
 
     /// The nearest float.
     pub fn approximate(&self) -> f64 {
-        let digits: String = self.digits.iter().rev().map(|digit| char::from(b'0' + digit)).collect();
-        f64::from(self.sign()) * format!("0{digits}e{}", self.exponent).parse::<f64>().unwrap_or_default()
+        let (significand, exponent) = self.scientific();
+        format!("{significand}e{exponent}").parse().unwrap_or_default()
+    }
+
+    /// A whole number that ends in no zero, unless it is 0, and the power of ten that it is multiplied by.
+    pub fn scientific(&self) -> (String, i64) {
+        if self.digits.is_empty() {
+            return ("0".to_owned(), 0);
+        }
+        let digits = self.digits.iter().rev().map(|digit| char::from(b'0' + digit));
+        (self.negative.then_some('-').into_iter().chain(digits).collect(), self.exponent)
     }
 
     fn multiply(&mut self, factor: u64) {

@@ -99,6 +99,16 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// The integer at the end of a chain of members.
+    pub fn integer_at(&self, names: &[&str]) -> Option<i64> {
+        self.descend(names)?.as_integer()
+    }
+
+    /// A copy of the value at the end of a chain of members.
+    pub fn copy_of(&self, names: &[&str]) -> Option<Self> {
+        self.descend(names).map(Cow::into_owned)
+    }
+
     /// Whether it has a member of this name.
     pub fn has(&self, name: &str) -> bool {
         self.descend(&[name]).is_some()
@@ -128,6 +138,12 @@ impl<'a> Draft<'a> {
     pub fn get_mut(&mut self, name: &str) -> Option<&mut Self> {
         let (_, value) = self.members_mut()?.iter_mut().find(|(key, _)| key == name)?;
         if value.is_null() { None } else { Some(value) }
+    }
+
+    /// The member with this name, which is an empty object if it was absent.
+    pub fn object_or_default(&mut self, name: &'a str) -> Option<&mut Self> {
+        self.set_default(name, Self::EMPTY);
+        self.get_mut(name)
     }
 
     /// The items of the list with this name, or nothing.
@@ -160,8 +176,7 @@ impl<'a> Draft<'a> {
         if self.json_type() != Type::Object {
             *self = Self::EMPTY;
         }
-        self.set_default(name, Self::EMPTY);
-        if let Some(inner) = self.get_mut(name) {
+        if let Some(inner) = self.object_or_default(name) {
             inner.set_at(rest, value);
         }
     }

@@ -10,7 +10,8 @@ use crate::engine::{Kind, ScaleRoute};
 use crate::json::Document;
 
 /// The kinds of fieldgate's own that live outside namespaces.
-const OWN_CLUSTER_SCOPED: &[(&str, &str)] = &[("fieldgate.dev", "FieldPolicy")];
+const OWN_CLUSTER_SCOPED: &[(&str, &str)] =
+    &[("fieldgate.dev", "FieldPolicy"), ("fieldgate.dev", "FieldPolicyException")];
 
 /// Answers what is asked of a kind. The default knows the built-in kinds alone.
 #[derive(Default)]

@@ -8,7 +8,7 @@ use super::part::Part;
 use super::tree::{Entry, NodeId, Shape, Tree};
 use super::{Position, Problem, Source};
 use crate::engine::Kind;
-use crate::field::Path;
+use crate::field::{Path, Segment};
 use crate::json::{Document, Draft, ParseError, Value};
 
 type Locate = dyn Fn(&Path) -> Option<Range<usize>> + Send + Sync;
@@ -167,11 +167,27 @@ impl Object {
         Some((tree, id, is_written))
     }
 
+    /// Where a Secret's `stringData` has what the API server moves to this field of its `data`.
+    fn in_string_data(&self, field: &Path) -> Option<Path> {
+        let (first, rest) = field.segments().split_first()?;
+        if first.name() != Some("data") || self.kind() != Kind::SECRET {
+            return None;
+        }
+        let string_data = self.root().get("stringData")?;
+        let is_there = match rest.first() {
+            Some(key) => string_data.get(key.name()?).is_some(),
+            None => self.root().get("data").is_none(),
+        };
+        is_there.then(|| [Segment::Field("stringData".to_owned())].into_iter().chain(rest.to_vec()).collect())
+    }
+
     /// Follows a path as far as it is written, and tells whether that is all the way.
     fn walk(&self, field: &Path) -> Option<(&Tree, Entry, bool)> {
         let Origin::Written { part, node, is_payload } = &self.origin else { return None };
         let tree = part.tree()?;
         let mut entry = Entry { key: None, value: *node };
+        let written_instead = self.in_string_data(field);
+        let field = written_instead.as_ref().unwrap_or(field);
         for segment in field.segments().iter().skip(usize::from(*is_payload)) {
             let Some(next) = tree.step(entry.value, segment) else { return Some((tree, entry, false)) };
             entry = next;
