@@ -10,7 +10,7 @@ use crate::field::{Path, Reason, Segment, Shown};
 use crate::json::{Nulls, Type, Value};
 use crate::kinds::{Schema, ValueType};
 
-/// An object and its old self, both with their defaults.
+/// The stored object, and what applying the manifest makes of it, both with their defaults.
 #[derive(Clone, Copy)]
 pub struct Update<'a> {
     pub kind: &'a str,
@@ -86,13 +86,10 @@ impl<'a> Update<'a> {
         self.changes(dotted).iter().for_each(|change| self.refuse(rule, reason, change, report));
     }
 
-    /// Reports one change, with the old value if that may be shown.
+    /// Reports that one change cannot be made.
     pub fn refuse(&self, rule: &'static Rule, reason: Reason, change: &Change<'_>, report: &mut Report) {
         let detail = format!("cannot {} once the {} exists", change.verb, self.kind);
-        let finding = report.add(rule, reason, &change.place, detail);
-        if let Some(previous) = change.old.and_then(shown) {
-            finding.was(previous);
-        }
+        change.report(rule, reason, &detail, report);
     }
 
     /// `None` for a field that the kind does not have, which decoding has reported.
@@ -106,7 +103,7 @@ impl<'a> Update<'a> {
 
     fn compare(&self, pair: Pair<'a>, changes: &mut Vec<Change<'a>>) {
         let (new, old) = (pair.new.value(), pair.old);
-        // What neither manifest names keeps its stored value, even if a new object would get another default.
+        // What neither manifest names can differ only as the default of another field that does.
         let is_untouched = !self.is_live && pair.written.iter().all(Option::is_none);
         if is_untouched || new.map(Value::raw) == old.map(Value::raw) {
             return;
@@ -169,10 +166,7 @@ impl<'a> Update<'a> {
         let mut partners: Vec<usize> = (0..old_ids.len()).collect();
         if let Some(moved) = reordering(&new_ids, &old_ids) {
             partners = moved;
-            // The merge onto a live object puts the manifest's items first, wherever the cluster has its own.
-            if !self.is_live {
-                changes.push(pair.change("change its order"));
-            }
+            changes.push(pair.change("change its order"));
         }
         let items = |list: Option<Value<'a>>| list.into_iter().flat_map(Value::items).collect::<Vec<_>>();
         let (old_items, [written, written_before]) = (items(Some(old)), pair.written.map(items));
@@ -191,6 +185,14 @@ impl<'a> Pair<'a> {
 }
 
 impl Change<'_> {
+    /// Reports it, with the old value if that may be shown.
+    pub fn report(&self, rule: &'static Rule, reason: Reason, detail: &str, report: &mut Report) {
+        let finding = report.add(rule, reason, &self.place, detail);
+        if let Some(previous) = self.old.and_then(shown) {
+            finding.was(previous);
+        }
+    }
+
     /// The fields and keys of its path, without the positions in lists.
     pub fn names(&self) -> Vec<&str> {
         self.path.segments().iter().filter_map(Segment::name).collect()

@@ -1,7 +1,7 @@
 //! The update of a Job.
 
 use super::changes::Update;
-use super::pod::{has_only_node_affinity, keeps_service_account};
+use super::pod::has_only_node_affinity;
 use crate::apiserver::built_in::examples::JOB;
 use crate::apiserver::built_in::jobs::GENERATED_LABELS;
 use crate::engine::{Class, Report, rules};
@@ -43,9 +43,8 @@ pub fn check(update: &Update<'_>, report: &mut Report) {
             {
                 change.old.is_none() || may_move
             }
-            ["spec", "serviceAccountName"] => {
-                keeps_service_account(update, &change, &["spec", "template", "spec"])
-            }
+            // It is a copy of serviceAccountName.
+            ["spec", "serviceAccount"] => true,
             ["spec", "affinity"] => may_move && has_only_node_affinity(&change),
             ["spec", "nodeSelector" | "tolerations" | "schedulingGates", ..]
             | ["spec", "affinity", "nodeAffinity", ..]
@@ -63,30 +62,15 @@ fn is_set(job: Value<'_>, flag: &str) -> bool {
 }
 
 fn check_completions(update: &Update<'_>, report: &mut Report) {
-    let count = |job: Value<'_>, name: &str| job.descend(&["spec", name]).and_then(Value::as_integer::<i64>);
-    let written_before = |name: &str| count(update.old_manifest, name).is_some();
-    // A count that neither manifest names keeps its stored value. The default is for a Job that has no count at all.
-    let applied = |name: &str| match count(update.manifest, name) {
-        _ if update.is_live => count(update.new, name),
-        None if !written_before(name) => count(update.old, name),
-        written => written,
-    };
-    let (completions, parallelism) = match (applied("completions"), applied("parallelism")) {
-        (None, None) => (Some(1), 1),
-        (completions, parallelism) => (completions, parallelism.unwrap_or(1)),
-    };
-    let (place, old) = (update.place("spec.completions"), count(update.old, "completions"));
-    let is_readable = place.value().is_none_or(|value| value.as_integer::<i32>().is_some());
-    let is_indexed = update.new.text_at(&["spec", "completionMode"]) == "Indexed";
-    if !is_readable || completions == old || is_indexed && completions == Some(parallelism) {
-        return;
+    let count = |name: &str| update.new.descend(&["spec", name]).map(Value::raw);
+    let is_indexed = update.old.text_at(&["spec", "completionMode"]) == "Indexed";
+    if !is_indexed {
+        return update.freeze(&JOB_SPEC, Invalid, "spec.completions", report);
     }
-    let detail = match is_indexed {
-        true => "can only change together with parallelism, and to the same number",
-        false => "cannot change once the Job exists",
-    };
-    let finding = report.invalid(&JOB_SPEC, place, detail);
-    if let Some(old) = old {
-        finding.was(old);
+    for change in update.changes("spec.completions") {
+        if count("completions") != count("parallelism") {
+            let detail = "can only change together with parallelism, and to the same number";
+            change.report(&JOB_SPEC, Invalid, detail, report);
+        }
     }
 }

@@ -22,15 +22,8 @@ rules! {
 }
 
 /// The scheduler and admission plugins set these in a Pod that leaves them out.
-const FILLED_IN: [&str; 7] = [
-    "nodeName",
-    "serviceAccount",
-    "imagePullSecrets",
-    "priority",
-    "priorityClassName",
-    "preemptionPolicy",
-    "overhead",
-];
+const FILLED_IN: [&str; 6] =
+    ["nodeName", "imagePullSecrets", "priority", "priorityClassName", "preemptionPolicy", "overhead"];
 
 /// An admission plugin adds a toleration of each to every Pod, on an update too.
 const ALWAYS_TOLERATED: [&str; 2] = ["node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable"];
@@ -42,7 +35,8 @@ pub fn check(update: &Update<'_>, report: &mut Report) {
         let rule = match change.names()[1..] {
             ["containers" | "initContainers", "image"]
             | ["tolerations" | "schedulingGates" | "activeDeadlineSeconds", ..] => continue,
-            ["serviceAccountName"] if keeps_service_account(update, &change, &["spec"]) => continue,
+            // It is a copy of serviceAccountName.
+            ["serviceAccount"] => continue,
             ["nodeSelector", _] if is_gated && change.old.is_none() => continue,
             ["affinity", "nodeAffinity", ..] if is_gated => continue,
             ["affinity"] if is_gated && has_only_node_affinity(&change) => continue,
@@ -63,13 +57,6 @@ pub fn check(update: &Update<'_>, report: &mut Report) {
             report.forbidden(&POD_SPEC, &name, "a gate cannot be added once the Pod exists");
         }
     }
-}
-
-/// Whether a `serviceAccountName` that is dropped comes back, from the stored copy in `serviceAccount`.
-pub fn keeps_service_account(update: &Update<'_>, change: &Change<'_>, spec: &[&str]) -> bool {
-    let wrote_copy =
-        update.old_manifest.descend(spec).is_some_and(|spec| spec.get("serviceAccount").is_some());
-    change.place.value().is_none() && !wrote_copy
 }
 
 /// Whether an `affinity` that comes or goes as a whole has nothing to say of other Pods.

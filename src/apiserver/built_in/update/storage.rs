@@ -1,12 +1,11 @@
 //! The update of a claim, a PersistentVolume or a StorageClass.
 
-use super::changes::{Change, Update, shown};
+use super::changes::{Change, Update};
 use crate::apiserver::built_in::examples::{CLAIM, STORAGE_CLASS, VOLUME};
 use crate::apiserver::built_in::subject::quantity;
 use crate::apiserver::built_in::uncertain::CLUSTER_STATE;
 use crate::engine::{Class, Report, rules};
 use crate::field::Reason::{Forbidden, Invalid};
-use crate::json::Value;
 
 rules! {
     CLAIM_SPEC = "kubernetes/claim-immutable" {
@@ -43,7 +42,6 @@ pub fn check_claim(update: &Update<'_>, report: &mut Report) {
         match change.names()[1..] {
             ["volumeAttributesClassName"] => {}
             ["resources", "requests", "storage"] => check_size(update, &change, report),
-            ["dataSource" | "dataSourceRef", ..] if data_source(update.new) == data_source(update.old) => {}
             // These may be set once, by the manifest or else by the cluster.
             ["volumeName" | "storageClassName"] if change.old.is_none() => {
                 if !update.is_live {
@@ -56,20 +54,6 @@ pub fn check_claim(update: &Update<'_>, report: &mut Report) {
     }
 }
 
-/// The group, kind and name of a claim's source. The API server copies each of the two fields to the other, and drops
-/// a lone `dataSource` that is neither a claim nor a snapshot.
-fn data_source(claim: Value<'_>) -> Option<[&str; 3]> {
-    let named = |field: &str| {
-        claim
-            .descend(&["spec", field])
-            .map(|source| ["apiGroup", "kind", "name"].map(|name| source.text_at(&[name])))
-    };
-    let is_kept = |source: &[&str; 3]| {
-        matches!(source, ["", "PersistentVolumeClaim", _] | ["snapshot.storage.k8s.io", "VolumeSnapshot", _])
-    };
-    named("dataSourceRef").or(named("dataSource").filter(is_kept))
-}
-
 fn check_size(update: &Update<'_>, change: &Change<'_>, report: &mut Report) {
     let (Some(size), Some(old_size)) =
         (change.place.value().and_then(quantity), change.old.and_then(quantity))
@@ -79,15 +63,10 @@ fn check_size(update: &Update<'_>, change: &Change<'_>, report: &mut Report) {
     let status = update.old_manifest.get("status");
     // A request that the volume never grew to can be taken back.
     let capacity = status.and_then(|status| status.descend(&["capacity", "storage"])).and_then(quantity);
-    let finding = if size < old_size && capacity.is_none_or(|capacity| size <= capacity) {
-        report.forbidden(&CLAIM_SPEC, &change.place, "a claim cannot shrink")
+    if size < old_size && capacity.is_none_or(|capacity| size <= capacity) {
+        change.report(&CLAIM_SPEC, Forbidden, "a claim cannot shrink", report);
     } else if update.is_live && status.is_some_and(|status| status.text_at(&["phase"]) != "Bound") {
-        report.forbidden(&CLUSTER_STATE, &change.place, "a claim cannot be resized until it is bound")
-    } else {
-        return;
-    };
-    if let Some(previous) = change.old.and_then(shown) {
-        finding.was(previous);
+        change.report(&CLUSTER_STATE, Forbidden, "a claim cannot be resized until it is bound", report);
     }
 }
 
