@@ -58,6 +58,12 @@ fn check(case: &Value) -> (Option<i32>, Value) {
 fn compare(case: &Value) -> Result<(), String> {
     let (code, report) = check(case);
     let [result] = items(&report["results"]) else { return Err(format!("not one result in {report}")) };
+    for (key, list) in [("denied", "causes"), ("warned", "warnings")] {
+        let got: BTreeSet<&str> = items(&result[list]).iter().filter_map(admission_policy).collect();
+        if !case[key].is_null() && got != items(&case[key]).iter().map(text).collect() {
+            return Err(format!("{key} by {got:?}, wanted {}", case[key]));
+        }
+    }
     let (got, want) = (causes(&result["causes"]), causes(&case["expect"]));
     let agrees = if case["match"] == "within" && !want.is_empty() {
         let is_exact = |cause: &(&str, &str)| cause.1 != "FieldValueTypeInvalid" || got.contains(cause);
@@ -65,7 +71,7 @@ fn compare(case: &Value) -> Result<(), String> {
     } else {
         got == want
     };
-    let is_allowed = want.is_empty();
+    let is_allowed = want.is_empty() && items(&case["denied"]).is_empty();
     if !agrees || result["allowed"] != is_allowed || code != Some(i32::from(!is_allowed)) {
         return Err(format!("wanted {want:?}, got {got:?} and exit code {code:?}"));
     }
@@ -78,8 +84,17 @@ fn compare(case: &Value) -> Result<(), String> {
     Ok(())
 }
 
+/// The ValidatingAdmissionPolicy that a finding comes from.
+fn admission_policy(finding: &Value) -> Option<&str> {
+    text(&finding["rule"]).strip_prefix("vap/")
+}
+
 fn causes(list: &Value) -> BTreeSet<(&str, &str)> {
-    items(list).iter().map(|cause| (text(&cause["field"]), text(&cause["reason"]))).collect()
+    items(list)
+        .iter()
+        .filter(|cause| admission_policy(cause).is_none())
+        .map(|cause| (text(&cause["field"]), text(&cause["reason"])))
+        .collect()
 }
 
 /// Whether a cause is at `parent` or beneath it.

@@ -1,5 +1,6 @@
 //! What kubectl and the API server do to a manifest, worked out with no cluster.
 
+mod admission_policy;
 mod built_in;
 mod custom_defaults;
 mod given;

@@ -1,5 +1,6 @@
 //! The API server's own verdict on a write, with no cluster.
 
+use super::admission_policy::AdmissionPolicies;
 use super::built_in::{BuiltInKinds, Release, has_mistyped_metadata};
 use super::given::Given;
 use super::stage::{Stage, Write};
@@ -16,8 +17,9 @@ pub struct Server {
 
 impl Server {
     /// The server of a release, with the definitions that it is `given`.
-    pub fn new(release: Release, _given: &Given<'_>) -> Self {
-        let stages: Vec<Box<dyn Stage>> = vec![Box::new(BuiltInKinds { release })];
+    pub fn new(release: Release, given: &Given<'_>) -> Self {
+        let stages: Vec<Box<dyn Stage>> =
+            vec![Box::new(BuiltInKinds { release }), Box::new(AdmissionPolicies::new(given))];
         Self { stages }
     }
 

@@ -31,7 +31,7 @@ impl Environment {
         Self { library, variables: variables.iter().map(|&name| name.to_owned()).collect(), limits }
     }
 
-    /// Adds a variable. Its name may have one dot, as `variables.replicas` has.
+    /// Adds a variable. Its name may have one dot, as `variables.replicas` has, and then wins over a field.
     pub fn declare(&mut self, variable: String) {
         self.variables.push(variable);
     }

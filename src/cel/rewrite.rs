@@ -102,10 +102,6 @@ impl<'a> Rewriter<'a> {
             }
             return Ok(true);
         }
-        if self.variables.contains(&name) {
-            self.note_read(name, &access.steps);
-            return Ok(self.program.library.prices_variables);
-        }
         let spelt: Vec<&str> =
             [name.as_str()].into_iter().chain(access.steps.iter().map_while(Step::name)).collect();
         if let [_, member, ..] = spelt[..] {
@@ -117,6 +113,10 @@ impl<'a> Rewriter<'a> {
                 leave_member(access, member);
                 return Ok(true);
             }
+        }
+        if self.variables.contains(&name) {
+            self.note_read(name, &access.steps);
+            return Ok(self.program.library.prices_variables);
         }
         let type_name = spelt.join(".");
         if self.program.library.env.types().find_type(&type_name).is_none() || access.is_test {
