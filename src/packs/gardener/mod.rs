@@ -22,7 +22,7 @@ mod volumes;
 use self::model::{LegacyClass, MachineClass, ProviderSpec};
 use super::{Options, Pack, Resource};
 use crate::engine::reader::{Arena, Dialect, Field, Place, Reader};
-use crate::engine::{Class, Facts, Kind, Report, Request, rules};
+use crate::engine::{Action, Class, Facts, Kind, Report, Request, RuleRef, Unknown, builtin, rules};
 use crate::json::Value;
 
 const LEGACY_KIND: Kind<'static> = Kind::new("machine.sapcloud.io", "v1alpha1", "AWSMachineClass");
@@ -87,14 +87,22 @@ fn validate(request: &Request<'_>, _: &Facts<'_>, _: &Options, report: &mut Repo
     if request.kind == LEGACY_KIND {
         return check_legacy(request.object, report);
     }
-    let class = Place::root(request.object);
     match request.object.text_at(&["provider"]) {
         "AWS" => check(request.object, report),
-        provider if provider.eq_ignore_ascii_case("AWS") => {
-            report.invalid(&PROVIDER_CASE, &class.field("provider"), "the AWS provider serves only \"AWS\"");
-        }
-        _ => {}
+        provider => report_other_provider(provider, request.object, report),
     }
+}
+
+fn report_other_provider(provider: &str, object: Value<'_>, report: &mut Report) {
+    let class = Place::root(object);
+    let field = class.field("provider");
+    if provider.eq_ignore_ascii_case("AWS") {
+        report.invalid(&PROVIDER_CASE, &field, "the AWS provider serves only \"AWS\"");
+    }
+    // A report must not pass the class off as checked. Its writer has done nothing wrong, and is not told.
+    let notice = RuleRef { action: Action::Audit, ..RuleRef::from(&builtin::RULES_SKIPPED) };
+    let why = Unknown::Disabled("there are rules only for the provider \"AWS\"".into());
+    report.unchecked(notice, &field, &why);
 }
 
 fn check(object: Value<'_>, report: &mut Report) {
@@ -135,6 +143,7 @@ fn check_legacy(object: Value<'_>, report: &mut Report) {
 mod tests {
     use super::testing::{both, legacy};
     use super::*;
+    use crate::engine::Standing;
     use crate::packs::testing::{judge, table};
     use crate::packs::{Example, conformance};
 
@@ -196,6 +205,18 @@ mod tests {
             let verdict = judge(&Example::of(&PACK, &FIELD_TYPE, patch).unwrap());
             let rules: Vec<&str> = verdict.causes.iter().map(|cause| &*cause.rule.id).collect();
             assert_eq!(rules, [FIELD_TYPE.id], "{patch}");
+        }
+    }
+
+    #[test]
+    fn another_providers_class_is_noted_as_not_checked() {
+        let verdict = |patch| judge(&Example::of(&PACK, &PROVIDER_CASE, patch).unwrap());
+        assert!(verdict("provider: AWS").audited.is_empty());
+        for patch in ["provider: GCP", "provider: null"] {
+            let verdict = verdict(patch);
+            assert!(verdict.is_allowed() && verdict.warnings.is_empty(), "{patch}");
+            assert_eq!(verdict.audited[0].standing, Standing::Unchecked);
+            assert_eq!(verdict.audited[0].violation.field.to_string(), "provider");
         }
     }
 
