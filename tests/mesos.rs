@@ -110,3 +110,24 @@ fn other_json_is_left_alone() {
         assert_eq!((code, &report["results"]), (Some(0), &json!([])), "{text}");
     }
 }
+
+#[test]
+fn a_call_to_an_agent_is_skipped_with_a_warning() {
+    let ids = r#""framework_id": {"value": "F1"}, "executor_id": {"value": "E1"}"#;
+    for (text, expected) in [
+        (r#"{"type": "LAUNCH_NESTED_CONTAINER", "launch_nested_container": {}}"#.to_owned(), "agent API"),
+        (r#"{"type": "GET_CONTAINERS"}"#.to_owned(), "agent API"),
+        (format!(r#"{{"type": "SUBSCRIBE", {ids}, "subscribe": {{}}}}"#), "executor API"),
+    ] {
+        let (code, report) = check(&text, &["payload.json"]);
+        assert_eq!((code, &report["results"]), (Some(0), &json!([])), "{text}");
+        assert_eq!(report["skipped"][0]["file"], "payload.json");
+        assert!(report["warnings"][0]["message"].as_str().unwrap().contains(expected), "{report}");
+    }
+    for text in [
+        r#"{"type": "LAUNCH_NESTED"}"#.to_owned(),
+        format!(r#"{{"type": "MESSAGE", {ids}, "message": {{"agent_id": {{"value": "S1"}}}}}}"#),
+    ] {
+        assert_eq!(check(&text, &["payload.json"]).0, Some(1), "{text}");
+    }
+}

@@ -18,7 +18,7 @@ pub mod testing;
 mod trial;
 
 pub use example::Example;
-pub use native::{NativeFormat, Translation, TranslationError};
+pub use native::{NativeFormat, Payload, Translation, TranslationError};
 pub use options::Options;
 pub use pack::{Lookup, Pack, Read, Resource};
 pub use trial::Trial;

@@ -8,11 +8,20 @@ use crate::json::{Document, Value};
 
 /// How a pack recognises a file that is no manifest.
 pub enum NativeFormat {
-    /// A JSON document with no `apiVersion`, named on the command line or piped in. It is judged as the `spec`
-    /// of an object of the kind returned, and its paths are shown without `spec.`.
-    Payload(fn(Value<'_>) -> Option<Kind<'static>>),
+    /// A JSON document with no `apiVersion`, named on the command line or piped in. `None` means that it is
+    /// not the system's.
+    Payload(fn(Value<'_>) -> Option<Payload>),
     /// A whole file that is neither YAML nor JSON. `None` means that the text is not in this format.
     Text(fn(&str) -> Option<Result<Translation, TranslationError>>),
+}
+
+/// What a system's own JSON document is to `check`.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Payload {
+    /// It is judged as the `spec` of an object of this kind, and its paths are shown without `spec.`.
+    Spec(Kind<'static>),
+    /// It is skipped, with this warning.
+    Skipped(String),
 }
 
 type Locate = dyn Fn(&Path) -> Option<Range<usize>> + Send + Sync;

@@ -6,13 +6,46 @@ use super::master::Master;
 use super::model::{OperatorCallType, SchedulerCallType, TaskGroup, TaskInfo};
 use super::{group, kinds, launch};
 use crate::engine::reader::{Located, Section};
-use crate::engine::{Kind, Report, Rule, Unknown};
+use crate::engine::{Report, Rule, Unknown};
 use crate::json::Value;
+use crate::packs::Payload;
 
-/// The kind whose `spec` a document is, if it is Mesos JSON at all.
-pub fn recognise(document: Value<'_>) -> Option<Kind<'static>> {
+/// The calls of an agent's operator API that the master's does not have.
+const AGENT_CALLS: [&str; 19] = [
+    "GET_AGENT",
+    "GET_CONTAINERS",
+    "GET_RESOURCE_PROVIDERS",
+    "LAUNCH_NESTED_CONTAINER",
+    "LAUNCH_NESTED_CONTAINER_SESSION",
+    "WAIT_NESTED_CONTAINER",
+    "KILL_NESTED_CONTAINER",
+    "REMOVE_NESTED_CONTAINER",
+    "ATTACH_CONTAINER_INPUT",
+    "ATTACH_CONTAINER_OUTPUT",
+    "LAUNCH_CONTAINER",
+    "WAIT_CONTAINER",
+    "KILL_CONTAINER",
+    "REMOVE_CONTAINER",
+    "ADD_RESOURCE_PROVIDER_CONFIG",
+    "UPDATE_RESOURCE_PROVIDER_CONFIG",
+    "REMOVE_RESOURCE_PROVIDER_CONFIG",
+    "MARK_RESOURCE_PROVIDER_GONE",
+    "PRUNE_IMAGES",
+];
+
+/// Two of these are the names of scheduler calls too.
+const EXECUTOR_CALLS: [&str; 4] = ["SUBSCRIBE", "UPDATE", "MESSAGE", "HEARTBEAT"];
+
+/// What a document is, if it is Mesos JSON at all.
+pub fn recognise(document: Value<'_>) -> Option<Payload> {
     let has = |field| document.get(field).is_some();
     let kind = document.text_at(&["type"]);
+    if let Some(api) = agent_api(document, kind) {
+        let warning = format!(
+            "{kind} is a call of the Mesos {api}, and was skipped: only calls to the master have rules"
+        );
+        return Some(Payload::Skipped(warning));
+    }
     let is_scheduler_type =
         SchedulerCallType::named(kind).is_some() && OperatorCallType::named(kind).is_none();
     let name = if is_scheduler_type || ["framework_id", "subscribe", "framework_info"].into_iter().any(has) {
@@ -26,7 +59,20 @@ pub fn recognise(document: Value<'_>) -> Option<Kind<'static>> {
     } else {
         return None;
     };
-    Some(kinds::kind(name))
+    Some(Payload::Spec(kinds::kind(name)))
+}
+
+/// The API of an agent that a call belongs to, if it is none of the master's.
+fn agent_api(call: Value<'_>, kind: &str) -> Option<&'static str> {
+    let is_a_schedulers =
+        call.descend(&["subscribe", "framework_info"]).or(call.descend(&["message", "agent_id"])).is_some();
+    if AGENT_CALLS.contains(&kind) {
+        Some("agent API")
+    } else if EXECUTOR_CALLS.contains(&kind) && call.get("executor_id").is_some() && !is_a_schedulers {
+        Some("executor API")
+    } else {
+        None
+    }
 }
 
 pub fn check_task(task: &Section<'_, TaskInfo<'_>>, master: &Master<'_>, report: &mut Report) {

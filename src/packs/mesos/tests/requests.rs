@@ -213,7 +213,7 @@ fn only_mesos_json_is_taken_for_a_payload() {
     ] {
         assert_eq!(
             payload::recognise(Document::parse(json).unwrap().root()),
-            expected.map(kinds::kind),
+            expected.map(|name| crate::packs::Payload::Spec(kinds::kind(name))),
             "{json}"
         );
     }
