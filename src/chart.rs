@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use serde_json::{Map, Value, json};
 
 use crate::engine::Kind;
+use crate::kinds::Kinds;
 use crate::packs::{self, Lookup, Pack};
 use crate::policy;
 
@@ -36,14 +37,17 @@ fn webhook_rules(pack: &Pack) -> Vec<Value> {
     let mut groups: BTreeMap<_, (&Kind<'_>, Vec<String>)> = BTreeMap::new();
     for resource in pack.resources {
         let kind = &resource.kind;
-        let (_, names) = groups.entry(kind.api_version()).or_insert((kind, Vec::new()));
+        let (_, names) =
+            groups.entry((kind.api_version(), resource.operations)).or_insert((kind, Vec::new()));
         names.push(resource.plural.to_owned());
         names.extend(resource.replicas.map(|_| format!("{}/scale", resource.plural)));
     }
-    groups
-        .values()
-        .map(|(kind, names)| webhook_rule(kind, &["CREATE", "UPDATE"], names, "Namespaced"))
-        .collect()
+    let mut rules = Vec::new();
+    for ((_, operations), (kind, names)) in groups {
+        let operations: Vec<&str> = operations.iter().map(|operation| operation.as_str()).collect();
+        rules.push(webhook_rule(kind, &operations, &names, "Namespaced"));
+    }
+    rules
 }
 
 /// The fewest RBAC rules that allow these lookups, each a group, a resource and how it is read.
@@ -76,7 +80,7 @@ fn pack_summary(pack: &Pack) -> Value {
 }
 
 fn policy_summary() -> Value {
-    let routes = policy::built_in_scale_routes();
+    let routes = Kinds::default().scale_routes();
     let parents = routes.iter().map(|route| (&*route.kind.group, &*route.plural, Lookup::ByName));
     let context = [
         ("", "namespaces", Lookup::ByName),
@@ -113,8 +117,16 @@ fn the_rules_rbac_and_crds_are_those_of_the_code() {
 #[test]
 fn every_pack_is_on_by_default_with_the_options_of_the_binary() {
     let mut expected: Value = packs::ALL.iter().map(|pack| (pack.name, json!({"enabled": true}))).collect();
-    let packs::Options { hazelcast_node_discovery, mesos_principal_prefix } = packs::Options::default();
+    let packs::Options {
+        hazelcast_node_discovery,
+        hazelcast_operator,
+        hazelcast_openshift,
+        mesos_principal_prefix,
+    } = packs::Options::default();
     expected["hazelcast"]["nodeDiscovery"] = hazelcast_node_discovery.into();
+    expected["hazelcast"]["operator"] =
+        hazelcast_operator.map_or(String::new(), |release| release.to_string()).into();
+    expected["hazelcast"]["openshift"] = hazelcast_openshift.into();
     expected["mesos"]["principalPrefix"] = mesos_principal_prefix.into();
     assert_eq!(serde_saphyr::from_str::<Value>(&read("values.yaml")).unwrap()["packs"], expected);
 }

@@ -14,6 +14,9 @@ packs:
   hazelcast:
     enabled: true
     nodeDiscovery: true
+    # The operator's release, in quotes: "5.17". If empty, only what both 5.12 and 5.19 refuse is denied.
+    operator: ""
+    openshift: null
   gardener:
     enabled: true
   mesos:

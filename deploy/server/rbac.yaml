@@ -35,10 +35,17 @@ rules:
   - apiGroups:
     - hazelcast.com
     resources:
-    - hazelcasts
     - hotbackups
     verbs:
     - get
+  - apiGroups:
+    - hazelcast.com
+    resources:
+    - hazelcasts
+    verbs:
+    - get
+    - list
+    - watch
   # What the mesos pack looks up.
   - apiGroups:
     - mesos.fieldgate.dev
@@ -46,6 +53,22 @@ rules:
     - mesosagents
     - mesosframeworks
     - mesosoffers
+    verbs:
+    - get
+    - list
+    - watch
+  # What the polardbx pack looks up.
+  - apiGroups:
+    - polardbx.aliyun.com
+    resources:
+    - polardbxclusters
+    - polardbxparametertemplates
+    verbs:
+    - get
+  - apiGroups:
+    - polardbx.aliyun.com
+    resources:
+    - polardbxparameters
     verbs:
     - get
     - list

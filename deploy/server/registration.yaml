@@ -35,6 +35,27 @@ webhooks:
         resources:
         - hazelcasts
         - hazelcasts/scale
+        - caches
+        - hazelcastendpoints
+        - jetjobs
+        - jetjobsnapshots
+        - managementcenters
+        - maps
+        - multimaps
+        - queues
+        - replicatedmaps
+        - topics
+        - wanreplications
+        - wansyncs
+        scope: Namespaced
+      - apiGroups:
+        - hazelcast.com
+        apiVersions:
+        - v1alpha1
+        operations:
+        - DELETE
+        resources:
+        - hotbackups
         scope: Namespaced
       - apiGroups:
         - mesos.fieldgate.dev
@@ -69,6 +90,10 @@ webhooks:
         - UPDATE
         resources:
         - polardbxclusters
+        - polardbxbackups
+        - polardbxbackupbinlogs
+        - polardbxclusterknobs
+        - polardbxparameters
         scope: Namespaced
     admissionReviewVersions: [v1]
     sideEffects: None

@@ -1,6 +1,7 @@
 //! From a request to a verdict: dispatch, facts, ratcheting and actions. Nothing here does I/O.
 
 mod action;
+mod advice;
 mod facts;
 mod finding;
 mod index;

@@ -93,4 +93,9 @@ impl<'a> Request<'a> {
             is_audit: false,
         }
     }
+
+    /// The DELETE of the same object.
+    pub fn into_deletion(self) -> Self {
+        Self { operation: Operation::Delete, old: Some(self.object), ..self }
+    }
 }

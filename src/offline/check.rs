@@ -41,6 +41,10 @@ pub struct Args {
     #[arg(long)]
     cluster: bool,
 
+    /// Judge each object as its deletion
+    #[arg(long, conflicts_with_all = ["old", "base", "kubernetes"])]
+    delete: bool,
+
     /// The name of the user who applies the manifests
     #[arg(long, value_name = "NAME")]
     user: Option<String>,
@@ -104,9 +108,11 @@ pub fn run(args: &Args, notes: &mut Notes) -> Vec<Judged> {
         server: server.as_ref(),
         scopes,
         user: User { name: args.user.as_deref().unwrap_or_default(), info: None },
+        deletes: args.delete,
         pairing: old_objects.as_ref().map(|old_objects| old_objects.pairing(scopes)),
     };
-    let inventory = scopes.inventory(documents(), is_complete);
+    let remaining = if args.delete { &existing[..with.objects.len()] } else { &existing };
+    let inventory = scopes.inventory(remaining.iter().map(|object| &object.document), is_complete);
     let outcomes = match &connection {
         Some(connection) => check.all_with_cluster(&judged, inventory, connection),
         None => judged.par_iter().map(|manifest| check.without_cluster(manifest, &inventory)).collect(),
@@ -153,6 +159,7 @@ struct Check<'a> {
     server: Option<&'a Server>,
     scopes: Scopes<'a>,
     user: User<'a>,
+    deletes: bool,
     /// Without one, the old objects are those of the cluster, if there is a cluster.
     pairing: Option<Pairing<'a>>,
 }
@@ -200,7 +207,10 @@ impl Check<'_> {
             }
         };
         let old = self.unless_recreated(manifest, old);
-        let submission = Submission::new(self.scopes, manifest.root(), old);
+        let submission = match old {
+            Some(stored) if self.deletes => Submission::of_stored(stored),
+            _ => Submission::new(self.scopes, manifest.root(), old),
+        };
         let verdict = connection::verdict(sources, self.engine, &self.request(&submission)).await;
         self.result(manifest, old, &submission, verdict)
     }
@@ -217,7 +227,8 @@ impl Check<'_> {
     }
 
     fn request<'a>(&'a self, submission: &'a Submission<'_>) -> Request<'a> {
-        Request { user: self.user, ..submission.request() }
+        let write = Request { user: self.user, ..submission.request() };
+        if self.deletes { write.into_deletion() } else { write }
     }
 
     /// The API server's verdict, if it is asked for.

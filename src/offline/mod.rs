@@ -11,6 +11,8 @@ mod kubernetes;
 mod notices;
 mod old_objects;
 mod setup;
+mod trial;
 
 pub use inputs::read_inputs;
 pub use kubernetes::judge_example;
+pub use trial::Trial;

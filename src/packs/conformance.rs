@@ -8,14 +8,18 @@ use super::{Example, testing};
 
 /// Asserts that the engine agrees with every case of `tests/conformance/<name>.jsonl`.
 pub fn agrees_with(name: &str) {
-    let text =
-        std::fs::read_to_string(format!("{}/tests/conformance/{name}.jsonl", env!("CARGO_MANIFEST_DIR")))
-            .unwrap();
-    let cases: Vec<Value> = text.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let cases = cases(name);
     let differences: Vec<String> =
         cases.iter().filter_map(|case| Some(format!("{}: {}", case["id"], difference(case)?))).collect();
     assert!(!cases.is_empty());
     assert!(differences.is_empty(), "{} cases differ:\n{}", differences.len(), differences.join("\n"));
+}
+
+/// The cases of `tests/conformance/<name>.jsonl`.
+pub fn cases(name: &str) -> Vec<Value> {
+    let path = format!("{}/tests/conformance/{name}.jsonl", env!("CARGO_MANIFEST_DIR"));
+    let text = std::fs::read_to_string(path).unwrap();
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 /// What a case gives to be judged.

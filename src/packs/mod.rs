@@ -13,15 +13,14 @@ mod pack;
 pub mod polardbx;
 #[cfg(test)]
 mod properties;
+mod references;
 #[cfg(test)]
 pub mod testing;
-mod trial;
 
 pub use example::Example;
 pub use native::{NativeFormat, Payload, Translation, TranslationError};
 pub use options::Options;
 pub use pack::{Lookup, Pack, Read, Resource};
-pub use trial::Trial;
 
 /// The registry. Dispatch, the catalogue, the CRDs and the chart's rules and RBAC all follow from it.
 pub static ALL: &[&Pack] =

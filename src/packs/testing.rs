@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{ALL, Example, Pack, Trial};
+use super::{ALL, Example, Pack};
 use crate::engine::{Class, Finding, Rule, Validator, Verdict};
+use crate::offline::Trial;
 
 /// The verdict of all packs on an example.
 pub fn judge(example: &Example) -> Verdict {

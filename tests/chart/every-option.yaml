@@ -7,7 +7,7 @@ image:
 imagePullSecrets: [{name: mirror}]
 packs:
   gardener: {enabled: false}
-  hazelcast: {nodeDiscovery: false}
+  hazelcast: {nodeDiscovery: false, operator: "5.17", openshift: false}
   mesos: {principalPrefix: ""}
 actions: ["polardbx/*=audit", "*-exists=warn"]
 policies:

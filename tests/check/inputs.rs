@@ -120,7 +120,7 @@ fn a_near_miss_of_a_known_kind_is_pointed_out() {
         ("hazelcast.com/v1", "Hazelcast", Some(1)),
         ("Hazelcast.com/v1alpha1", "Hazelcast", Some(1)),
         ("v1alpha1", "Hazelcast", Some(1)),
-        ("hazelcast.com/v1alpha1", "HazelcastEndpoint", None),
+        ("hazelcast.com/v1alpha1", "CronHotBackup", None),
         ("example.test/v1alpha1", "Hazelcast", None),
     ];
     for (api_version, kind, line) in cases {

@@ -61,8 +61,11 @@ impl Project {
         command
     }
 
+    /// The Hazelcast objects here have no licence, which later operators would ask for.
     fn fieldgate(&self, words: &str) -> Command {
-        self.command(env!("CARGO_BIN_EXE_fieldgate"), words)
+        let mut command = self.command(env!("CARGO_BIN_EXE_fieldgate"), words);
+        command.env("FIELDGATE_HAZELCAST_OPERATOR", "5.12");
+        command
     }
 
     fn check(&self, words: &str) -> Run {

@@ -131,3 +131,19 @@ fn a_base_that_cannot_be_read_is_one_error() {
         project.pipe(&denied("a"), words).assert_one_error(message);
     }
 }
+
+#[test]
+fn a_deletion_is_judged_by_the_rules_that_ask_for_it() {
+    let backup = "apiVersion: hazelcast.com/v1alpha1\nkind: HotBackup\nmetadata: {name: nightly}\n";
+    let cluster = hazelcast("restored", "persistence: {restore: {hotBackupResourceName: nightly}}");
+    let project = Project::with(&[("backup.yaml", backup), ("cluster.yaml", &cluster)]);
+    let verdicts = |words| project.check(words).rows("results", &["name", "operation", "allowed"]);
+    assert_eq!(verdicts("backup.yaml --with cluster.yaml -o json"), ["nightly CREATE true"]);
+    assert_eq!(verdicts("backup.yaml --with cluster.yaml --delete -o json"), ["nightly DELETE false"]);
+    // They go in order, and the cluster's missing claim no longer matters.
+    assert_eq!(
+        verdicts("cluster.yaml backup.yaml --delete -o json"),
+        ["restored DELETE true", "nightly DELETE true"]
+    );
+    assert_eq!(project.check("backup.yaml --delete --old backup.yaml").code, 2);
+}

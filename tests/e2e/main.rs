@@ -11,5 +11,6 @@ mod kubelet;
 mod lookups;
 mod mesos;
 mod offline;
+mod operators;
 mod pacemaker;
 mod policies;

@@ -74,7 +74,7 @@ fn check_gives_the_causes_of_the_webhook() {
     assert_same_causes(cluster, &hazelcast("other", "{clusterSize: 5}"), "UPDATE", 1);
 
     let stored = cluster.kubectl(&["get", "hazelcasts,secrets", "--output=yaml"]).ok();
-    let summary = run(&mut fieldgate(&["check", "-"]), &stored).ok();
+    let summary = run(&mut fieldgate(&["check", "-", "--hazelcast-operator=5.12"]), &stored).ok();
     assert_eq!(summary, "2 judged, 0 denied, 0 warned, 1 skipped, 0 not checked\n");
 }
 
@@ -113,7 +113,7 @@ fn audit_names_a_missing_permission_and_judges_the_rest() {
         hazelcast("large", "{clusterSize: 301}"),
         "{apiVersion: v1, kind: ServiceAccount, metadata: {name: auditor}}".to_owned(),
         format!(
-            "{{{rbac}, kind: Role, rules: [{{apiGroups: [hazelcast.com], resources: [hazelcasts], verbs: [list]}}]}}"
+            "{{{rbac}, kind: Role, rules: [{{apiGroups: [hazelcast.com], resources: [hazelcasts, hotbackups, maps], verbs: [list]}}]}}"
         ),
         format!(
             "{{{rbac}, kind: RoleBinding, roleRef: {{kind: Role, name: auditor}}, subjects: [{{kind: ServiceAccount, name: auditor}}]}}"
@@ -131,7 +131,11 @@ fn audit_names_a_missing_permission_and_judges_the_rest() {
     });
     assert!(outcome.stdout.contains(" --> Hazelcast offline-rights/large\n"), "{outcome}");
     assert_eq!(outcome.code, Some(2));
-    assert_eq!(outcome.stderr, "error: cannot list polardbxclusters.polardbx.aliyun.com: forbidden\n");
+    assert_eq!(
+        outcome.stderr,
+        "error: cannot list polardbxclusters.polardbx.aliyun.com: forbidden\n\
+         error: cannot list polardbxparameters.polardbx.aliyun.com: forbidden\n"
+    );
 }
 
 #[test]

@@ -103,7 +103,7 @@ async fn a_scale_is_judged_as_an_update_of_its_parent() {
     let parent =
         "{apiVersion: hazelcast.com/v1alpha1, kind: Hazelcast, metadata: {name: cache, namespace: shop}}";
     let files = Volume::new(&[("parent.yaml", parent)]);
-    let server = Server::start(&["--with", &files.path("parent.yaml")]);
+    let server = Server::start(&["--with", &files.path("parent.yaml"), "--hazelcast-operator=5.12"]);
     let mut connection = server.connect().await;
     for (spec, field) in [(json!({}), Value::Null), (json!({"replicas": 301}), json!("spec.clusterSize"))] {
         let scale = json!({"apiVersion": "autoscaling/v1", "kind": "Scale", "metadata": {"name": "cache"}, "spec": spec});

@@ -133,6 +133,12 @@ client-ca.crt: {{ quote . }}
 - --pack=none
 {{- end }}
 - --hazelcast-node-discovery={{ $values.packs.hazelcast.nodeDiscovery }}
+{{- with $values.packs.hazelcast.operator }}
+- {{ printf "--hazelcast-operator=%s" . | quote }}
+{{- end }}
+{{- if kindIs "bool" $values.packs.hazelcast.openshift }}
+- --hazelcast-openshift={{ $values.packs.hazelcast.openshift }}
+{{- end }}
 - {{ printf "--mesos-principal-prefix=%s" $values.packs.mesos.principalPrefix | quote }}
 {{- range $values.actions }}
 - {{ printf "--action=%s" . | quote }}

@@ -4,8 +4,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::catalogue::Entry;
-use crate::offline;
-use crate::packs::{Example, Pack, Trial};
+use crate::offline::{self, Trial};
+use crate::packs::{Example, Pack};
 
 /// Only a malformed example leads to one, which the tests of the catalogue rule out.
 pub type Error = Box<dyn std::error::Error + Send + Sync>;

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::catalogue::{self, Entry};
 use super::demonstration::{Demonstration, Demonstrations};
-use crate::engine::{Action, Kind};
+use crate::engine::{Action, Kind, Operation};
 use crate::packs::Pack;
 
 const NOTICE: &str =
@@ -85,7 +85,8 @@ fn page(entries: &[Entry]) -> Result<String, fmt::Error> {
 fn scope(out: &mut String, pack: &Pack) -> fmt::Result {
     for resource in pack.resources {
         let scale = if resource.replicas.is_some() { ", and writes to its `/scale`" } else { "" };
-        writeln!(out, "- Judges `{}`{scale}.", resource.kind)?;
+        let what = if resource.operations == [Operation::Delete] { "the deletion of " } else { "" };
+        writeln!(out, "- Judges {what}`{}`{scale}.", resource.kind)?;
     }
     if !pack.reads.is_empty() {
         writeln!(out, "- Looks up {}.", names(pack.reads.iter().map(|read| &read.kind)))?;

@@ -1,6 +1,11 @@
 //! The CP subsystem, whose members agree by Raft.
 
+use super::context::Context;
+use super::examples::ON_OLDEST;
 use super::model::{CpSubsystem, Spec};
+use super::persistence::{check_claim_name, lacks_claim};
+use super::release::{Release, V5_13};
+use crate::engine::reader::Field;
 use crate::engine::{Report, rules};
 
 const GROUP_SIZES: [i32; 3] = [3, 5, 7];
@@ -20,8 +25,9 @@ rules! {
     GROUP_SIZE = "hazelcast/cp-group-size" {
         summary: "a CP group has 3, 5 or 7 members, and no more than the cluster",
         why: "A Raft group needs an odd number of members for a majority, and takes them from the cluster. \
-              Only older CRDs have `groupSize`.",
+              Only CRDs before 5.13 have `groupSize`.",
         base: Some(CP_CLUSTER),
+        given: ON_OLDEST,
         failing: "spec: {cpSubsystem: {groupSize: 5}}",
         passing: "spec: {clusterSize: 5, cpSubsystem: {groupSize: 5}}",
     }
@@ -34,7 +40,8 @@ rules! {
     }
     PVC_REQUIRED = "hazelcast/cp-pvc-required" {
         summary: "the CP subsystem has a volume claim, or shares that of persistence",
-        why: "A CP member that restarts without its log cannot rejoin its group.",
+        why: "A CP member that restarts without its log cannot rejoin its group. From 5.16 on, `pvcName` \
+              may name the claim instead.",
         base: Some(CP_CLUSTER),
         failing: "spec: {cpSubsystem: {pvc: null}}",
         passing: "{}",
@@ -57,14 +64,16 @@ rules! {
     }
 }
 
-pub fn check(spec: &Spec<'_>, report: &mut Report) {
+pub fn check<'a>(spec: &Spec<'a>, release: Release, context: &Context<'a>, report: &mut Report) {
     let Some(cp) = spec.cp_subsystem.get() else { return };
-    match (cp.group_size.readable(), spec.size()) {
+    let group_size: Field<'_, i32> =
+        if release < V5_13 { context.read(cp.group_size, report) } else { Field::ignored(cp.group_size) };
+    match (group_size.readable(), spec.size()) {
         (Some(Some(group)), _) if !GROUP_SIZES.contains(&group) => {
-            report.invalid(&GROUP_SIZE, &cp.group_size, "must be 3, 5 or 7");
+            report.invalid(&GROUP_SIZE, &group_size, "must be 3, 5 or 7");
         }
         (Some(Some(group)), Some(size)) if group > size => {
-            report.invalid(&GROUP_SIZE, &cp.group_size, format!("must be at most the cluster size, {size}"));
+            report.invalid(&GROUP_SIZE, &group_size, format!("must be at most the cluster size, {size}"));
         }
         (Some(None), Some(size)) if size != 0 && !GROUP_SIZES.contains(&size) => {
             report.invalid(
@@ -75,7 +84,10 @@ pub fn check(spec: &Spec<'_>, report: &mut Report) {
         }
         _ => {}
     }
-    if cp.pvc.is_absent() && spec.persistence.pvc.is_absent() {
+    check_claim_name(&cp.pvc, cp.pvc_name, release, context, report);
+    if lacks_claim(&cp.pvc, cp.pvc_name, release, context)
+        && lacks_claim(&spec.persistence.pvc, spec.persistence.pvc_name, release, context)
+    {
         report.required(&PVC_REQUIRED, &cp.pvc, "must be set, unless spec.persistence has a pvc");
     }
     session_ttl_fits(cp, report);

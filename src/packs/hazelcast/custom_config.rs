@@ -5,9 +5,12 @@ use std::collections::HashSet;
 
 use granit_parser::{Event, Parser, ScalarStyle};
 
-use super::lookups::{CONFIG_MAP, Lookups};
-use super::model::Text;
+use super::context::Context;
+use super::kinds::CONFIG_MAP;
+use super::model::{Spec, Text};
+use super::release::{Release, V5_13};
 use crate::engine::{Report, rules};
+use crate::packs::references::References;
 
 /// The entry of `data` that the operator reads.
 const KEY: &str = "hazelcast";
@@ -41,10 +44,34 @@ rules! {
         failing: "spec: {customConfigCmName: broken}",
         passing: "spec: {customConfigCmName: tuning}",
     }
+    EXCLUSIVE = "hazelcast/custom-config-exclusive" {
+        summary: "the custom configuration is in a ConfigMap or in a Secret, not in both",
+        why: "From 5.13 on, the operator reads either, and has no way to merge the two.",
+        given: "flags: [--hazelcast-operator=5.19]\nwith:
+          - {apiVersion: v1, kind: Secret, metadata: {name: license}}
+          - {apiVersion: v1, kind: ConfigMap, metadata: {name: tuning}, data: {hazelcast: 'cluster-name: shop'}}",
+        failing: "spec: {licenseKeySecretName: license, customConfigCmName: tuning, customConfigSecretName: tuning}",
+        passing: "spec: {licenseKeySecretName: license, customConfigCmName: tuning}",
+    }
 }
 
-pub fn check(reference: &Text<'_>, lookups: &Lookups<'_>, report: &mut Report) {
-    let Some(config_map) = lookups.read(&EXISTS, &CONFIG_MAP, reference, report) else { return };
+pub fn check_single_source<'a>(
+    spec: &Spec<'a>,
+    release: Release,
+    context: &Context<'a>,
+    report: &mut Report,
+) {
+    if release < V5_13 {
+        return;
+    }
+    let secret: Text<'_> = context.read(spec.custom_config_secret, report);
+    if secret.non_empty().is_some() && spec.custom_config.non_empty().is_some() {
+        report.forbidden(&EXCLUSIVE, &secret, "must not be set together with customConfigCmName");
+    }
+}
+
+pub fn check(reference: &Text<'_>, references: &References<'_>, report: &mut Report) {
+    let Some(config_map) = references.read(&EXISTS, &CONFIG_MAP, reference, report) else { return };
     let Some(entry) = config_map.root().descend(&["data", KEY]) else {
         report.not_found(
             &HAS_KEY,

@@ -4,8 +4,9 @@
 //! spec. A new object is held to its own note, as when it is restored from a backup.
 
 use super::cp::CP_CLUSTER;
+use super::dialect::DIALECT;
+use super::last_spec;
 use super::model::{Hazelcast, Pvc, Restore, Spec};
-use super::{DIALECT, last_spec};
 use crate::engine::reader::{Amount, Arena, Place, Reader, Section};
 use crate::engine::{Class, Report, Rule, rules};
 use crate::field::{Quantity, Shown};
@@ -106,8 +107,9 @@ pub fn check_create(spec: &Spec<'_>, own_last_spec: Option<&Document>, arena: &A
 
 pub fn check_update(spec: &Spec<'_>, old: Value<'_>, arena: &Arena, report: &mut Report) {
     let stored = Reader::quiet(arena, DIALECT).read::<Hazelcast<'_>>(old);
-    let last_spec = last_spec::of(&stored);
-    let baseline = last_spec.as_ref().map_or(stored.spec, |it| Reader::quiet(arena, DIALECT).read(it.root()));
+    let last_spec = last_spec::of(old, last_spec::cluster_types);
+    let baseline =
+        last_spec.as_ref().map_or(stored.spec, |noted| Reader::quiet(arena, DIALECT).read(noted.root()));
     let running_size = || old.descend(&["status", "clusterSize"]).and_then(Value::as_integer).unwrap_or(0);
     History { spec, baseline: &baseline, stored: Some(&stored.spec) }.check(running_size, report);
 }

@@ -1,8 +1,8 @@
 //! The Jet engine for stream and batch jobs.
 
-use super::lookups::Lookups;
 use super::model::Spec;
 use crate::engine::{Kind, Report, rules};
+use crate::packs::references::References;
 
 rules! {
     BUCKET_SECRET_EXISTS = "hazelcast/jet-bucket-secret-exists" {
@@ -21,12 +21,12 @@ rules! {
     }
 }
 
-pub fn check(spec: &Spec<'_>, lookups: &Lookups<'_>, report: &mut Report) {
+pub fn check(spec: &Spec<'_>, references: &References<'_>, report: &mut Report) {
     let jet = &spec.jet;
     if jet.enabled.or(true) != Some(true) {
         return;
     }
-    lookups.must_exist(&BUCKET_SECRET_EXISTS, &Kind::SECRET, jet.bucket.credentials(), report);
+    references.must_exist(&BUCKET_SECRET_EXISTS, &Kind::SECRET, jet.bucket.credentials(), report);
     let lossless_restart = &jet.instance.lossless_restart;
     if lossless_restart.get() == Some(true) && spec.persistence.is_absent() {
         report.forbidden(

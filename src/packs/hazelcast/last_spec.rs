@@ -1,17 +1,17 @@
 //! The annotation in which the operator notes the last spec that it applied.
 
-use super::DIALECT;
-use super::model::{Hazelcast, Spec, Text};
+use super::dialect::DIALECT;
+use super::model::{LocalDevice, Spec, Text};
 use crate::engine::reader::{Arena, Field, List, Map, Place, Reader, model};
 use crate::engine::{Report, rules};
-use crate::json::{Document, ParseError, Type};
+use crate::json::{Document, ParseError, Type, Value};
 
-const ANNOTATION: &str = "hazelcast.com/last-successful-spec";
+pub const ANNOTATION: &str = "hazelcast.com/last-successful-spec";
 
 rules! {
     READABLE = "hazelcast/last-spec-readable" {
         summary: "the annotation with the last successful spec holds a spec as JSON",
-        why: "The operator compares every change with it, and fails the cluster if it cannot read it. Leave it \
+        why: "The operator compares every change with it, and fails the object if it cannot read it. Leave it \
               out of manifests, as the operator writes it.",
         failing: "metadata: {annotations: {hazelcast.com/last-successful-spec: 'clusterSize: 3'}}",
         passing: r#"metadata: {annotations: {hazelcast.com/last-successful-spec: '{"clusterSize": 3}'}}"#,
@@ -37,6 +37,7 @@ model! {
         user_code_deployment: Field<'a, &'a Object<'a>> = "userCodeDeployment",
         user_code_namespaces: Field<'a, &'a Object<'a>> = "userCodeNamespaces",
         env: List<'a, &'a Object<'a>>,
+        local_devices: List<'a, &'a LocalDevice<'a>> = "localDevices",
         image_pull_secrets: List<'a, &'a Object<'a>> = "imagePullSecrets",
         executors: List<'a, &'a Object<'a>> = "executorServices",
         durable_executors: List<'a, &'a Object<'a>> = "durableExecutorServices",
@@ -60,9 +61,16 @@ enum Fault {
 }
 
 /// The spec in the annotation of the object being judged. A fault in it is reported.
-pub fn check(hazelcast: &Hazelcast<'_>, is_baseline: bool, report: &mut Report) -> Option<Document> {
-    let annotation = hazelcast.metadata.annotations.entry(ANNOTATION);
-    let fault = match parse(annotation.get()?) {
+///
+/// `check_types` reports the fields of a spec that have the wrong type.
+pub fn check(
+    annotations: &Map<'_, &str>,
+    is_baseline: bool,
+    check_types: impl Fn(Value<'_>, &mut Report),
+    report: &mut Report,
+) -> Option<Document> {
+    let annotation = annotations.entry(ANNOTATION);
+    let fault = match parse(annotation.get()?, check_types) {
         Ok(spec) => return Some(spec),
         Err(fault) => fault,
     };
@@ -77,20 +85,26 @@ pub fn check(hazelcast: &Hazelcast<'_>, is_baseline: bool, report: &mut Report) 
 }
 
 /// The spec in the annotation of a stored object, if it is there and readable.
-pub fn of(stored: &Hazelcast<'_>) -> Option<Document> {
-    parse(stored.metadata.annotations.entry(ANNOTATION).get()?).ok()
+pub fn of(stored: Value<'_>, check_types: impl Fn(Value<'_>, &mut Report)) -> Option<Document> {
+    parse(stored.descend(&["metadata", "annotations", ANNOTATION])?.as_str()?, check_types).ok()
 }
 
-fn parse(text: &str) -> Result<Document, Fault> {
+/// Checks the types of a cluster's spec.
+pub fn cluster_types(spec: Value<'_>, report: &mut Report) {
+    let arena = Arena::new();
+    let mut reader = Reader::new(&arena, DIALECT, report);
+    reader.read::<Spec<'_>>(spec);
+    reader.read::<OtherSettings<'_>>(spec);
+}
+
+fn parse(text: &str, check_types: impl Fn(Value<'_>, &mut Report)) -> Result<Document, Fault> {
     let document = Document::parse(text)?;
     let root = document.root();
     if root.json_type() != Type::Object {
         return Err(Fault::NoObject(root.json_type()));
     }
-    let (arena, mut faults) = (Arena::new(), Report::default());
-    let mut reader = Reader::new(&arena, DIALECT, &mut faults);
-    reader.read::<Spec<'_>>(root);
-    reader.read::<OtherSettings<'_>>(root);
+    let mut faults = Report::default();
+    check_types(root, &mut faults);
     match faults.findings().first().map(|finding| &finding.violation) {
         Some(first) => Err(Fault::WrongType { field: first.field.to_string(), detail: first.detail.clone() }),
         None => Ok(document),

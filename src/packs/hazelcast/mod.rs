@@ -1,35 +1,49 @@
-//! `Hazelcast`, as hazelcast-platform-operator v5.12.0 judges it.
+//! The kinds of hazelcast-platform-operator, as its releases 5.12 to 5.19 judge them.
+//!
+//! The files here have the rules of a cluster, subject by subject. Those of the other kinds are in `satellites`.
 
 mod cluster;
+mod context;
 mod cp;
 mod custom_config;
+mod dialect;
+mod environment;
+mod examples;
 mod exposure;
 mod immutable;
 mod jet;
 mod jvm;
+mod kinds;
 mod last_spec;
-mod lookups;
 mod model;
 mod persistence;
+mod release;
+mod satellites;
 mod security;
 mod storage;
+#[cfg(test)]
+mod tests;
 mod wan;
 
-use self::lookups::Lookups;
+pub use release::Release;
+
+use self::context::Context;
+use self::dialect::DIALECT;
 use self::model::Hazelcast;
-use super::{Options, Pack, Resource};
-use crate::engine::reader::{Arena, Dialect, Reader};
-use crate::engine::{Facts, Kind, Report, Request, rules};
+use self::satellites::{hot_backup, jet_job, management_center, structures, subject, wan_replication};
+use super::references::References;
+use super::{Options, Pack};
+use crate::engine::reader::{Arena, Reader};
+use crate::engine::{Facts, Report, Request};
 
 /// The pack.
 pub static PACK: Pack = Pack {
     name: "hazelcast",
     title: "Hazelcast",
-    resources: &[Resource::new(Kind::new("hazelcast.com", "v1alpha1", "Hazelcast"), "hazelcasts")
-        .scaled_at("spec.clusterSize")],
-    reads: lookups::READS,
+    resources: kinds::RESOURCES,
+    reads: kinds::READS,
     subjects: &[
-        RULES,
+        dialect::RULES,
         cluster::RULES,
         exposure::RULES,
         security::RULES,
@@ -37,97 +51,72 @@ pub static PACK: Pack = Pack {
         wan::RULES,
         jet::RULES,
         jvm::RULES,
+        environment::RULES,
         custom_config::RULES,
         storage::RULES,
         cp::RULES,
         last_spec::RULES,
         immutable::RULES,
+        structures::RULES,
+        subject::RULES,
+        jet_job::RULES,
+        management_center::RULES,
+        wan_replication::RULES,
+        hot_backup::RULES,
     ],
     base: "{apiVersion: hazelcast.com/v1alpha1, kind: Hazelcast, metadata: {name: cache}, spec: {}}",
     validate,
+    validate_stored: Some(validate_stored),
+    indexes: hot_backup::indexes,
     ..Pack::DEFAULT
 };
 
-rules! {
-    FIELD_TYPE = "hazelcast/field-type" {
-        summary: "each field has the JSON type that the CRD gives it",
-        why: "The operator cannot decode the cluster otherwise. In YAML, a number in quotes is a string.",
-        failing: "spec: {clusterSize: '3'}",
-        passing: "spec: {clusterSize: 3}",
+fn validate(request: &Request<'_>, facts: &Facts<'_>, options: &Options, report: &mut Report) {
+    if request.kind == kinds::HOT_BACKUP {
+        return hot_backup::check_delete(request, facts, report);
+    }
+    let arena = Arena::with_capacity(8 << 10);
+    let context = Context {
+        arena: &arena,
+        references: References::of(request, facts),
+        operator: options.hazelcast_operator,
+    };
+    if request.kind == kinds::HAZELCAST {
+        check_cluster(request, &context, options, report);
+    } else {
+        satellites::check(request, &context, options, report);
     }
 }
 
-const DIALECT: Dialect = Dialect::kubernetes(&FIELD_TYPE);
+/// While the release is unknown, whatever denies is a violation of the oldest. The same one in the stored
+/// object excuses it, even if the newest did not have it there.
+fn validate_stored(request: &Request<'_>, facts: &Facts<'_>, options: &Options, report: &mut Report) {
+    let hazelcast_operator = options.hazelcast_operator.or(Some(release::OLDEST));
+    validate(request, facts, &Options { hazelcast_operator, ..options.clone() }, report);
+}
 
-fn validate(request: &Request<'_>, facts: &Facts<'_>, options: &Options, report: &mut Report) {
-    let arena = Arena::with_capacity(8 << 10);
-    let hazelcast = Reader::new(&arena, DIALECT, report).read::<Hazelcast<'_>>(request.object);
-    let (spec, lookups) = (&hazelcast.spec, Lookups { facts, namespace: request.namespace });
+fn check_cluster<'a>(request: &Request<'a>, context: &Context<'a>, options: &Options, report: &mut Report) {
+    let hazelcast = Reader::new(context.arena, DIALECT, report).read::<Hazelcast<'_>>(request.object);
+    let spec = &hazelcast.spec;
     cluster::check(&hazelcast, report);
     exposure::check(&spec.expose_externally, options.hazelcast_node_discovery, report);
-    security::check(spec, &lookups, report);
-    persistence::check(spec, &lookups, report);
-    wan::check(&spec.advanced_network.wan, report);
-    jet::check(spec, &lookups, report);
+    context.by_release(report, |release, report| {
+        security::check(spec, release, context, report);
+        persistence::check(spec, release, context, report);
+        wan::check(&spec.advanced_network, release, context, report);
+        environment::check(spec, release, context, report);
+        custom_config::check_single_source(spec, release, context, report);
+        storage::check(spec, release, context, report);
+        cp::check(spec, release, context, report);
+    });
+    jet::check(spec, &context.references, report);
     jvm::check(&spec.jvm, report);
-    custom_config::check(&spec.custom_config, &lookups, report);
-    storage::check(spec, report);
-    cp::check(spec, report);
-    let own_last_spec = last_spec::check(&hazelcast, request.old.is_none(), report);
+    custom_config::check(&spec.custom_config, &context.references, report);
+    let annotations = &hazelcast.metadata.annotations;
+    let own_last_spec =
+        last_spec::check(annotations, request.old.is_none(), last_spec::cluster_types, report);
     match request.old {
-        Some(old) => immutable::check_update(spec, old, &arena, report),
-        None => immutable::check_create(spec, own_last_spec.as_ref(), &arena, report),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::packs::testing::{judge, table};
-    use crate::packs::{Example, conformance};
-
-    #[test]
-    fn conformance() {
-        conformance::agrees_with("hazelcast");
-    }
-
-    #[test]
-    fn a_wrong_type_is_reported_at_its_own_path() {
-        table(
-            &FIELD_TYPE,
-            &[
-                ("the largest size", "spec: {clusterSize: 2147483647}", &[]),
-                ("past 32 bits", "spec: {clusterSize: 2147483648}", &["spec.clusterSize TypeInvalid"]),
-                ("a fraction", "spec: {clusterSize: 2.5}", &["spec.clusterSize TypeInvalid"]),
-                ("a parent", "spec: {persistence: true}", &["spec.persistence TypeInvalid"]),
-                ("an item", "spec: {jvm: {args: [a, 1]}}", &["spec.jvm.args[1] TypeInvalid"]),
-                ("a field that no rule reads", "spec: {version: 5.4}", &[]),
-                (
-                    "no quantity",
-                    "spec: {cpSubsystem: {pvc: {requestStorage: 8GB}}}",
-                    &["spec.cpSubsystem.pvc.requestStorage TypeInvalid"],
-                ),
-            ],
-        );
-    }
-
-    #[test]
-    fn a_wrong_type_raises_no_other_rule() {
-        for patch in [
-            "spec: {licenseKeySecretName: 7, repository: hazelcast-enterprise, nativeMemory: {}}",
-            "spec: {persistence: 7, sql: {catalogPersistenceEnabled: true}, cpSubsystem: {}}",
-            "spec: {persistence: {pvc: 7}}",
-            "spec: {persistence: {pvc: {accessModes: ReadWriteOnce}}}",
-            "spec: {clusterSize: four, cpSubsystem: {groupSize: 7, pvc: {}}}",
-            "spec: {clusterSize: 4, cpSubsystem: {groupSize: three, pvc: {}}}",
-            "spec: {jet: {enabled: 7, instance: {losslessRestartEnabled: true}}}",
-            "spec: {advancedNetwork: {wan: [{port: 5701, portCount: one}]}}",
-            "{spec: {highAvailabilityMode: 7}, given: {old: {spec: {highAvailabilityMode: NODE}}}}",
-            "{spec: {cpSubsystem: 7}, given: {old: {spec: {cpSubsystem: {pvc: {}}}}}}",
-        ] {
-            let verdict = judge(&Example::of(&PACK, &FIELD_TYPE, patch).unwrap());
-            let rules: Vec<&str> = verdict.causes.iter().map(|cause| &*cause.rule.id).collect();
-            assert_eq!(rules, [FIELD_TYPE.id], "{patch}");
-        }
+        Some(old) => immutable::check_update(spec, old, context.arena, report),
+        None => immutable::check_create(spec, own_last_spec.as_ref(), context.arena, report),
     }
 }

@@ -1,6 +1,8 @@
 //! The fields of a `Hazelcast` that rules read, and the terms that several subjects share.
+//!
+//! A `Place` is a field that only some releases have. The rule that needs it reads it.
 
-use crate::engine::reader::{Amount, Field, List, Map, Section, model};
+use crate::engine::reader::{Amount, Field, List, Map, Place, Section, model};
 
 pub type Text<'a> = Field<'a, &'a str>;
 
@@ -31,8 +33,12 @@ model! {
         sql: Section<'a, Sql<'a>>,
         jvm: Section<'a, Jvm<'a>>,
         native_memory: Section<'a, NativeMemory<'a>> = "nativeMemory",
-        local_devices: List<'a, &'a LocalDevice<'a>> = "localDevices",
+        local_devices: Place<'a> = "localDevices",
         cp_subsystem: Section<'a, CpSubsystem<'a>> = "cpSubsystem",
+        custom_config_secret: Place<'a> = "customConfigSecretName",
+        env: Place<'a>,
+        lite_member: Place<'a> = "liteMember",
+        resources: Place<'a>,
     }
 
     pub struct Exposure<'a> {
@@ -44,10 +50,12 @@ model! {
     pub struct Tls<'a> {
         secret_name: Text<'a> = "secretName",
         mutual_authentication: Text<'a> = "mutualAuthentication",
+        client_authentication: Place<'a> = "clientAuthentication",
     }
 
     pub struct Persistence<'a> {
         pvc: Section<'a, Pvc<'a>>,
+        pvc_name: Place<'a> = "pvcName",
         startup_action: Text<'a> = "startupAction",
         recovery_policy: Text<'a> = "clusterDataRecoveryPolicy",
         restore: Section<'a, Restore<'a>>,
@@ -80,11 +88,12 @@ model! {
 
     pub struct AdvancedNetwork<'a> {
         wan: List<'a, &'a Wan<'a>>,
+        client_endpoint: Place<'a> = "clientServerSocketEndpointConfig",
     }
 
     pub struct Wan<'a> {
         port: Field<'a, i64>,
-        port_count: Field<'a, i64> = "portCount",
+        port_count: Place<'a> = "portCount",
         service_type: Text<'a> = "serviceType",
     }
 
@@ -126,6 +135,7 @@ model! {
 
     pub struct NativeMemory<'a> {
         allocator_type: Text<'a> = "allocatorType",
+        size: Place<'a>,
     }
 
     pub struct LocalDevice<'a> {
@@ -137,8 +147,9 @@ model! {
     }
 
     pub struct CpSubsystem<'a> {
-        group_size: Field<'a, i32> = "groupSize",
+        group_size: Place<'a> = "groupSize",
         pvc: Section<'a, Pvc<'a>>,
+        pvc_name: Place<'a> = "pvcName",
         session_ttl: Field<'a, i32> = "sessionTTLSeconds",
         heartbeat_interval: Field<'a, i32> = "sessionHeartbeatIntervalSeconds",
         auto_removal: Field<'a, i32> = "missingCpMemberAutoRemovalSeconds",

@@ -1,7 +1,9 @@
 //! The licence, and TLS.
 
-use super::lookups::{Lookups, WITH_LICENSE};
-use super::model::Spec;
+use super::context::Context;
+use super::examples::{WITH_LICENSE, WITH_LICENSE_ON_OLDEST};
+use super::model::{Spec, Text, Tls};
+use super::release::{Release, V5_13, V5_15};
 use crate::engine::reader::Located;
 use crate::engine::{Finding, Kind, Report, Rule, rules};
 
@@ -9,11 +11,18 @@ const WITH_LICENSE_AND_CERTIFICATE: &str = "with:
   - {apiVersion: v1, kind: Secret, metadata: {name: license}}
   - {apiVersion: v1, kind: Secret, metadata: {name: cache-tls}}";
 
+const THE_SAME_ON_OLDEST: &str = "
+flags: [--hazelcast-operator=5.12]
+with:
+  - {apiVersion: v1, kind: Secret, metadata: {name: license}}
+  - {apiVersion: v1, kind: Secret, metadata: {name: cache-tls}}";
+
 rules! {
     LICENSE_REQUIRED = "hazelcast/license-required" {
         summary: "the enterprise image comes with a licence",
-        why: "An enterprise member does not start without a licence key.",
-        given: WITH_LICENSE,
+        why: "An enterprise member does not start without a licence key. From 5.13 on the operator runs no \
+              other edition, so every Hazelcast and ManagementCenter must set `licenseKeySecretName`.",
+        given: WITH_LICENSE_ON_OLDEST,
         failing: "spec: {repository: hazelcast/hazelcast-enterprise}",
         passing: "spec: {repository: hazelcast/hazelcast-enterprise, licenseKeySecretName: license}",
     }
@@ -26,8 +35,8 @@ rules! {
     }
     TLS_NEEDS_LICENSE = "hazelcast/tls-needs-license" {
         summary: "TLS comes with a licence",
-        why: "Only the enterprise edition has TLS.",
-        given: WITH_LICENSE_AND_CERTIFICATE,
+        why: "Only the enterprise edition has TLS. From 5.13 on, `license-required` takes the place of this rule.",
+        given: THE_SAME_ON_OLDEST,
         failing: "spec: {tls: {secretName: cache-tls}}",
         passing: "spec: {licenseKeySecretName: license, tls: {secretName: cache-tls}}",
     }
@@ -47,25 +56,44 @@ rules! {
     }
 }
 
-pub fn check(spec: &Spec<'_>, lookups: &Lookups<'_>, report: &mut Report) {
-    if spec.is_unlicensed() && spec.repository.get().is_some_and(|image| image.ends_with("-enterprise")) {
+pub fn check<'a>(spec: &Spec<'a>, release: Release, context: &Context<'a>, report: &mut Report) {
+    let is_enterprise = spec.repository.get().is_some_and(|image| image.ends_with("-enterprise"));
+    if release < V5_13 && is_enterprise && spec.is_unlicensed() {
         let detail = "must name the Secret with the licence key, as the image is an enterprise one";
         report.required(&LICENSE_REQUIRED, &spec.license_key_secret_name, detail);
     }
-    lookups.must_exist(&LICENSE_SECRET_EXISTS, &Kind::SECRET, spec.license(), report);
+    check_license_is_named(&spec.license_key_secret_name, release, report);
+    context.references.must_exist(&LICENSE_SECRET_EXISTS, &Kind::SECRET, spec.license(), report);
 
     let tls = &spec.tls;
-    let is_mutual = tls.mutual_authentication.non_empty().is_some_and(|mode| mode != "None");
-    if !is_mutual && tls.secret_name.non_empty().is_none() {
+    if !is_tls_on(tls, release, context, report) {
         return;
     }
-    if spec.is_unlicensed() {
+    if release < V5_13 && spec.is_unlicensed() {
         needs_license(&TLS_NEEDS_LICENSE, tls, "TLS", report).gates_later_rules();
     } else if tls.secret_name.is_empty() {
         report.required(&TLS_SECRET_NAME, &tls.secret_name, "must be set for mutual authentication");
     } else {
-        lookups.must_exist(&TLS_SECRET_EXISTS, &Kind::SECRET, &tls.secret_name, report);
+        context.references.must_exist(&TLS_SECRET_EXISTS, &Kind::SECRET, &tls.secret_name, report);
     }
+}
+
+/// Reports a `licenseKeySecretName` that is absent in a release that always needs one.
+pub fn check_license_is_named(secret_name: &Text<'_>, release: Release, report: &mut Report) {
+    if release >= V5_13 && secret_name.is_empty() {
+        report.required(&LICENSE_REQUIRED, secret_name, "must name the Secret with the licence key");
+    }
+}
+
+/// Whether the block sets anything. The operator drops one that does not.
+pub fn is_tls_on<'a>(tls: &Tls<'a>, release: Release, context: &Context<'a>, report: &mut Report) -> bool {
+    let asks_for_certificates = |mode: &Text<'_>| mode.non_empty().is_some_and(|mode| mode != "None");
+    let mut is_mutual = asks_for_certificates(&tls.mutual_authentication);
+    if release >= V5_15 {
+        let mode: Text<'_> = context.read(tls.client_authentication, report);
+        is_mutual |= asks_for_certificates(&mode);
+    }
+    is_mutual || tls.secret_name.non_empty().is_some()
 }
 
 /// Reports an enterprise `feature` in a cluster with no licence.
@@ -142,6 +170,11 @@ mod tests {
             &[
                 ("off", "spec: {licenseKeySecretName: license, tls: {}}", &[]),
                 ("skipped without a licence", "spec: {tls: {mutualAuthentication: Optional}}", &[]),
+                (
+                    "the newer field, and no longer skipped",
+                    "{spec: {tls: {clientAuthentication: Required}}, given: {flags: [--hazelcast-operator=5.15]}}",
+                    &["spec.tls.secretName Required"],
+                ),
                 (
                     "no name",
                     "spec: {licenseKeySecretName: license, tls: {mutualAuthentication: Optional}}",

@@ -3,7 +3,7 @@
 //! Each rule reduces both specs to what it compares, with defaults applied. That is `None` where something is
 //! unreadable, and the rule is then silent.
 
-use super::DIALECT;
+use super::dialect::DIALECT;
 use super::model::{Cluster, Nodes, ReadonlyCluster, Security, Spec};
 use crate::engine::reader::{Arena, Field, IntOrString, List, Located, Reader, Section};
 use crate::engine::{Class, Report, Rule, rules};

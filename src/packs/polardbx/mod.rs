@@ -1,31 +1,35 @@
-//! `PolarDBXCluster`, as polardbx-operator v1.7.0 judges it.
+//! The kinds of polardbx-operator, as its release v1.7.0 judges them.
 
+mod backup;
 mod checks;
+mod dialect;
 mod immutable;
+mod kinds;
+mod knobs;
 mod model;
 mod mycnf;
+mod parameter;
 mod placement;
 mod replicas;
 mod security;
 mod settings;
 mod templates;
 
+use self::dialect::DIALECT;
 use self::model::Cluster;
-use super::{Options, Pack, Resource};
-use crate::engine::reader::{Arena, Dialect, Reader};
-use crate::engine::{Facts, Kind, Report, Request, rules};
+use super::{Options, Pack};
+use crate::engine::reader::{Arena, Reader};
+use crate::engine::{Facts, Report, Request};
 use crate::json::Value;
 
 /// The pack.
 pub static PACK: Pack = Pack {
     name: "polardbx",
     title: "PolarDB-X",
-    resources: &[Resource::new(
-        Kind::new("polardbx.aliyun.com", "v1", "PolarDBXCluster"),
-        "polardbxclusters",
-    )],
+    resources: kinds::RESOURCES,
+    reads: kinds::READS,
     subjects: &[
-        RULES,
+        dialect::RULES,
         settings::RULES,
         mycnf::RULES,
         security::RULES,
@@ -33,24 +37,28 @@ pub static PACK: Pack = Pack {
         replicas::RULES,
         templates::RULES,
         immutable::RULES,
+        backup::RULES,
+        knobs::RULES,
+        parameter::RULES,
     ],
     base: "{apiVersion: polardbx.aliyun.com/v1, kind: PolarDBXCluster, metadata: {name: orders}, spec: {}}",
     validate,
+    indexes: parameter::indexes,
     ..Pack::DEFAULT
 };
 
-rules! {
-    FIELD_TYPE = "polardbx/field-type" {
-        summary: "each field has the JSON type that the CRD gives it",
-        why: "The operator cannot decode the cluster otherwise. In YAML, an unquoted 5.7 is a float, not a version.",
-        failing: "spec: {protocolVersion: 5.7}",
-        passing: "spec: {protocolVersion: '5.7'}",
+fn validate(request: &Request<'_>, facts: &Facts<'_>, _: &Options, report: &mut Report) {
+    match &*request.kind.name {
+        "PolarDBXCluster" => check_cluster(request, report),
+        "PolarDBXBackup" => backup::check_backup(request, report),
+        "PolarDBXBackupBinlog" => backup::check_binlog(request, report),
+        "PolarDBXClusterKnobs" => knobs::check(request, report),
+        "PolarDBXParameter" => parameter::check(request, facts, report),
+        _ => {}
     }
 }
 
-const DIALECT: Dialect = Dialect::kubernetes(&FIELD_TYPE);
-
-fn validate(request: &Request<'_>, _: &Facts<'_>, _: &Options, report: &mut Report) {
+fn check_cluster(request: &Request<'_>, report: &mut Report) {
     if request.old.is_some_and(is_awaiting_restored_spec) {
         return;
     }
@@ -75,7 +83,7 @@ fn is_awaiting_restored_spec(stored: Value<'_>) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::dialect::FIELD_TYPE;
     use crate::packs::testing::table;
 
     #[test]

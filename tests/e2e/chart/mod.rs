@@ -64,7 +64,8 @@ fn assert_works_through_kubectl(cluster: &Cluster) {
     let denial = cluster.apply(INVALID).denied();
     assert!(denial.contains("spec.clusterSize: Invalid value: 301"), "{denial}");
     cluster.create(VALID).ok();
-    assert_eq!(cluster.kubectl(&["scale", "hazelcast/cache", "--replicas=5"]).warnings(), [""; 0]);
+    let warnings = cluster.kubectl(&["scale", "hazelcast/cache", "--replicas=5"]).warnings();
+    assert!(warnings.iter().all(|warning| warning.contains("set --hazelcast-operator")), "{warnings:?}");
     let denial = cluster.kubectl(&["scale", "hazelcast/cache", "--replicas=301"]).denied();
     assert!(denial.contains("hazelcast/cluster-size-limit"), "{denial}");
 }

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 
-use super::{ALL, Example, Options};
+use crate::apiserver::Submission;
 use crate::engine::{
-    ActionOverride, Actions, Engine, Facts, Inventory, NoSource, Request, Settings, Standing, Store,
-    Validator, Verdict,
+    ActionOverride, Actions, Engine, Facts, Inventory, NoSource, Settings, Standing, Store, Validator,
+    Verdict,
 };
 use crate::json::Document;
+use crate::kinds::{DEFAULT_NAMESPACE, Kinds, Scopes};
+use crate::packs::{ALL, Example, Options};
 
 /// The options of `check` that an example may have.
 #[derive(Parser)]
@@ -19,6 +21,8 @@ struct Flags {
     options: Options,
     #[arg(long)]
     action: Vec<ActionOverride>,
+    #[arg(long)]
+    delete: bool,
 }
 
 /// An example, ready to be judged.
@@ -26,7 +30,9 @@ pub struct Trial {
     engine: Engine,
     object: Arc<Document>,
     old: Option<Arc<Document>>,
+    deletes: bool,
     user: String,
+    kinds: Kinds,
     inventory: Inventory,
 }
 
@@ -42,11 +48,10 @@ impl Trial {
         let validators = ALL.iter().map(|pack| pack.validator(&flags.options)).chain(policies).collect();
 
         let document = |object: &serde_json::Value| Document::parse(object.to_string()).map(Arc::new);
-        let mut inventory = Inventory::new(true);
-        for object in example.with.iter().chain([&example.object]) {
-            let object = document(object)?;
-            inventory.insert(namespace(&object), object.clone());
-        }
+        let existing = example.with.iter().chain([&example.object]).map(document);
+        let existing: Vec<Arc<Document>> = existing.collect::<Result<_, _>>()?;
+        let kinds = Kinds::with_definitions(&existing);
+        let inventory = scopes(&kinds).inventory(&existing, true);
         Ok(Self {
             engine: Engine::new(
                 validators,
@@ -55,6 +60,8 @@ impl Trial {
             object: document(&example.object)?,
             old: example.old.as_ref().map(document).transpose()?,
             user: example.user.clone(),
+            deletes: flags.delete,
+            kinds,
             inventory,
         })
     }
@@ -71,12 +78,16 @@ impl Trial {
 
     fn judge(&self, store: &dyn Store) -> Verdict {
         let old = self.old.as_deref().map(Document::root);
-        let mut request = Request::write(self.object.root(), old, namespace(&self.object));
+        let submission = Submission::new(scopes(&self.kinds), self.object.root(), old);
+        let mut request = submission.request();
+        if self.deletes {
+            request = request.into_deletion();
+        }
         request.user.name = &self.user;
         self.engine.judge_offline(&request, &Facts::new(store))
     }
 }
 
-fn namespace(object: &Document) -> &str {
-    object.root().descend(&["metadata", "namespace"]).and_then(|name| name.as_str()).unwrap_or("default")
+fn scopes(kinds: &Kinds) -> Scopes<'_> {
+    Scopes { kinds, default_namespace: DEFAULT_NAMESPACE }
 }
