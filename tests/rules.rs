@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use rayon::prelude::*;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 fn fieldgate(arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_fieldgate"));
@@ -155,6 +155,27 @@ fn good_examples_are_allowed_and_bad_ones_denied() {
             }
         }
     }
+}
+
+/// `check` lets the objects of a file refer to each other in any order. A cluster is sent one after the other.
+#[test]
+fn good_examples_are_allowed_in_the_order_in_which_kubectl_applies_them() {
+    let packs = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("examples")).unwrap();
+    let files = packs.map(|pack| pack.unwrap().path().join("good.yaml")).filter(|file| file.is_file());
+    let (folder, mut after_others) = (tempfile::tempdir().unwrap(), 0);
+    for file in files {
+        let objects: Vec<Value> = serde_saphyr::from_multiple(&fs::read_to_string(&file).unwrap()).unwrap();
+        for (position, object) in objects.iter().enumerate() {
+            let earlier = json!({"apiVersion": "v1", "kind": "List", "items": objects[..position]});
+            fs::write(folder.path().join("earlier.json"), earlier.to_string()).unwrap();
+            fs::write(folder.path().join("next.json"), object.to_string()).unwrap();
+            let mut check = fieldgate(&["check", "next.json", "--with", "earlier.json"]);
+            let output = check.current_dir(&folder).output().unwrap();
+            assert!(output.status.success(), "{file:?}: {}", String::from_utf8_lossy(&output.stdout));
+            after_others += usize::from(position > 0);
+        }
+    }
+    assert!(after_others > 0, "no example has several objects");
 }
 
 #[test]
