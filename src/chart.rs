@@ -10,10 +10,10 @@ use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
 
-use crate::engine::Kind;
+use crate::engine::{Kind, Validator};
 use crate::kinds::Kinds;
 use crate::packs::{self, Lookup, Pack};
-use crate::policy;
+use crate::policy::{self, exception, library};
 
 fn chart(path: &str) -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "charts/fieldgate", path].iter().collect()
@@ -82,19 +82,58 @@ fn pack_summary(pack: &Pack) -> Value {
 fn policy_summary() -> Value {
     let routes = Kinds::default().scale_routes();
     let parents = routes.iter().map(|route| (&*route.kind.group, &*route.plural, Lookup::ByName));
+    let owners: Vec<(Kind<'_>, String)> = owner_kinds().into_iter().map(with_plural).collect();
+    let owners = owners.iter().map(|(kind, plural)| (&*kind.group, plural.as_str(), Lookup::ByName));
     let context = [
-        ("", "namespaces", Lookup::ByName),
+        ("", "namespaces", Lookup::ByIndex),
         ("apiextensions.k8s.io", "customresourcedefinitions", Lookup::ByIndex),
     ];
-    let (kind, plural) = (policy::KIND, policy::PLURAL);
+    let (kind, plurals) = (policy::KIND, [policy::PLURAL, exception::PLURAL].map(str::to_owned));
+    let statuses = plurals.each_ref().map(|plural| format!("{plural}/status"));
+    let library: Map<_, _> =
+        library::ALL.iter().map(|entry| (entry.name.to_owned(), library_reads(entry))).collect();
     json!({
-        "rules": [webhook_rule(&kind, &["CREATE", "UPDATE"], &[plural.to_owned()], "Cluster")],
-        "reads": rbac_rules(parents.chain(context)),
+        "rules": [webhook_rule(&kind, &["CREATE", "UPDATE"], &plurals, "Cluster")],
+        "reads": rbac_rules(parents.chain(owners).chain(context)),
         "access": [
-            {"apiGroups": [kind.group], "resources": [plural], "verbs": ["get", "list", "watch"]},
-            {"apiGroups": [kind.group], "resources": [format!("{plural}/status")], "verbs": ["patch"]},
+            {"apiGroups": [kind.group], "resources": plurals, "verbs": ["get", "list", "watch"]},
+            {"apiGroups": [kind.group], "resources": statuses, "verbs": ["patch"]},
         ],
+        "library": library,
     })
+}
+
+/// What any policy with `match.pods` looks up.
+fn owner_kinds() -> BTreeSet<Kind<'static>> {
+    library::find("image-tags").unwrap().compile().unwrap().references()
+}
+
+fn with_plural(kind: Kind<'static>) -> (Kind<'static>, String) {
+    let plural = Kinds::default().plural(&kind).unwrap().to_owned();
+    (kind, plural)
+}
+
+/// The RBAC rules that a policy of the library needs beyond those of any policy.
+fn library_reads(entry: &library::Entry) -> Value {
+    let policy = entry.compile().unwrap();
+    assert!(policy.references().is_subset(&owner_kinds()), "{} looks up more by name", entry.name);
+    let mut rules = Vec::new();
+    for index in policy.indexes().iter().filter(|index| index.kind.name != "Namespace") {
+        let (kind, plural) = with_plural(index.kind.clone());
+        let mut rule =
+            json!({"apiGroups": [kind.group], "resources": [plural], "verbs": ["get", "list", "watch"]});
+        if let Some(only) = &index.only {
+            rule["resourceNames"] = json!([only.name]);
+        }
+        rules.push(rule);
+    }
+    rules.into()
+}
+
+#[test]
+fn no_policy_may_be_named_like_a_pack() {
+    let taken: BTreeSet<&str> = packs::ALL.iter().map(|pack| pack.name).chain(["fieldgate"]).collect();
+    assert_eq!(BTreeSet::from(policy::RESERVED_NAMES), taken);
 }
 
 #[test]
@@ -103,8 +142,10 @@ fn the_rules_rbac_and_crds_are_those_of_the_code() {
         packs::ALL.iter().map(|pack| (pack.name.to_owned(), pack_summary(pack))).collect();
     let mut files =
         vec![("packs.json".to_owned(), summaries.into()), ("policies.json".to_owned(), policy_summary())];
-    let crds =
-        packs::ALL.iter().map(|pack| (pack.name, (pack.crds)())).chain([("policies", vec![policy::crd()])]);
+    let crds = packs::ALL
+        .iter()
+        .map(|pack| (pack.name, (pack.crds)()))
+        .chain([("policies", vec![policy::crd(), exception::crd()])]);
     for (owner, crds) in crds {
         for crd in crds {
             files.push((format!("crds/{owner}/{}.json", crd["metadata"]["name"].as_str().unwrap()), crd));

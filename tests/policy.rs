@@ -134,3 +134,71 @@ fn check_denies_an_invalid_policy_at_its_line() {
         "{output}"
     );
 }
+
+#[test]
+fn the_library_prints_policies_whose_tests_trip_every_rule() {
+    let (_, list) = run(&[], "library");
+    let names: Vec<&str> = list.lines().map_while(|line| Some(line.split_once("  ")?.0)).collect();
+    assert!(names.len() >= 17 && names.contains(&"pod-security-restricted"), "{list}");
+    let printed = |option: &str| -> String {
+        names.iter().map(|name| format!("---\n{}", run(&[], &format!("library {name}{option}")).1)).collect()
+    };
+    let (code, output) =
+        run(&[("policies.yaml", &printed("")), ("tests.yaml", &printed(" --tests"))], "test .");
+    assert!(code == 0 && output.lines().count() == 1 && output.ends_with(" passed, 0 failed\n"), "{output}");
+}
+
+#[test]
+fn a_policy_of_the_library_is_loaded_once_and_keeps_its_name_to_itself() {
+    let pod = "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: a, image: a}]}}";
+    let files = [("pod.yaml", pod), ("own.yaml", &POLICY.replace("sizes", "image-tags"))];
+    let (code, output) = run(&files, "check pod.yaml --library image-tags --library image-tags");
+    assert!(code == 1 && output.matches("[image-tags/tagged]").count() == 1, "{output}");
+    let (code, output) = run(&files, "check pod.yaml --library image-tags --policy own.yaml");
+    assert!(code == 2 && output.contains("named image-tags already, at library/image-tags:4"), "{output}");
+    let (code, output) = run(&files, "check pod.yaml --library image-tag");
+    assert!(code == 2 && output.contains("'image-tags'"), "{output}");
+}
+
+const EXCEPTION: &str = "apiVersion: fieldgate.dev/v1alpha1
+kind: FieldPolicyException
+metadata: {name: large}
+spec:
+  rules: [sizes/cap]
+  objects: [{kind: Widget}]
+  reason: It is being split
+  expires: 2020-03-01
+";
+
+#[test]
+fn a_test_applies_the_exceptions_at_the_time_of_each_case() {
+    let test = format!(
+        "apiVersion: fieldgate.dev/v1alpha1\nkind: FieldPolicyTest\npolicy: sizes\ncases:
+- {{name: before, now: 2020-02-29, object: {WIDGET}, warnings: [{{field: spec.size, message: the exception large}}]}}
+- {{name: today, object: {WIDGET}, causes: [{{field: spec.size}}]}}"
+    );
+    let (code, output) =
+        run(&[("policy.yaml", POLICY), ("large.yaml", EXCEPTION), ("test.yaml", &test)], "test .");
+    assert!(code == 0 && output.contains("2 passed, 0 failed"), "{output}");
+    assert!(
+        output.contains("warning: large.yaml:8:12: spec.expires: Invalid value: the exception has expired"),
+        "{output}"
+    );
+}
+
+#[test]
+fn an_exception_that_cannot_be_used_is_an_error_with_its_line() {
+    let rows = [
+        (EXCEPTION.replace("2020-03-01", "March"), "large.yaml:8:12: spec.expires: Invalid value"),
+        (EXCEPTION.replace("Exception", "Exeption"), "large.yaml:2:7: kind: Unsupported value"),
+        (
+            format!("{EXCEPTION}---\n{EXCEPTION}"),
+            "there is an exception named large already, at large.yaml:3",
+        ),
+    ];
+    for (exception, expected) in rows {
+        let (code, output) =
+            run(&[("large.yaml", &exception), ("w.yaml", WIDGET)], "check w.yaml --policy large.yaml");
+        assert!(code == 2 && output.contains(expected), "{output}");
+    }
+}

@@ -185,8 +185,11 @@ fn crds_are_those_of_policies_and_of_the_chosen_packs() {
         assert!(crds.iter().all(|crd| crd["kind"] == "CustomResourceDefinition"));
         crds.iter().map(|crd| text(&crd["spec"]["names"]["kind"]).to_owned()).collect()
     };
-    assert_eq!(kinds(&["crds", "--pack", "none"]), ["FieldPolicy"]);
-    assert_eq!(kinds(&["crds", "--pack", "hazelcast,pacemaker"]), ["FieldPolicy", "PacemakerCluster"]);
+    assert_eq!(kinds(&["crds", "--pack", "none"]), ["FieldPolicy", "FieldPolicyException"]);
+    assert_eq!(
+        kinds(&["crds", "--pack", "hazelcast,pacemaker"]),
+        ["FieldPolicy", "FieldPolicyException", "PacemakerCluster"]
+    );
     assert_eq!(kinds(&["crds"]), kinds(&["crds", "--pack", "pacemaker", "--pack", "mesos"]));
 }
 

@@ -28,10 +28,15 @@ packs:
 # GLOB=ACTION, and the last match wins: ["*=warn", "polardbx/*=deny"]
 actions: []
 
+# Built-in policies to put in force: [pod-security-baseline, image-tags]
+library: []
+
 policies:
   fromCluster: true
   # The spec of each FieldPolicy, by its name.
   shipped: {}
+  # The spec of each FieldPolicyException, by its name.
+  exceptions: {}
 
 lookups:
   onError: warn

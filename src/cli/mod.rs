@@ -4,6 +4,7 @@ mod audit;
 mod check;
 mod completions;
 mod crds;
+mod library;
 mod outcome;
 mod plan;
 mod reporting;
@@ -31,6 +32,8 @@ enum Command {
     Audit(Box<audit::Args>),
     /// List the rules, or explain one
     Rules(rules::Args),
+    /// List the built-in policies, or print one
+    Library(library::Args),
     /// Show where a Pacemaker configuration would place and start its resources
     Plan(plan::Args),
     /// Run a policy's examples
@@ -52,6 +55,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
         Ok(Command::Check(args)) => check::run(*args),
         Ok(Command::Audit(args)) => audit::run(*args),
         Ok(Command::Rules(args)) => rules::run(args),
+        Ok(Command::Library(args)) => library::run(args),
         Ok(Command::Plan(args)) => plan::run(args),
         Ok(Command::Test(args)) => test::run(args),
         Ok(Command::Crds(args)) => crds::run(args),

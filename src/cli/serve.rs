@@ -114,7 +114,7 @@ async fn serve(args: Args, log: &Log) -> Outcome {
     let _throwaway_ca = args.tls.supply(context.certificate.clone(), args.certificates.is_enabled())?;
     let tls = args.tls.config(context.certificate.clone())?;
     controllers::certificates::start(args.certificates, &context, &mut registry)?;
-    controllers::policies::start(args.policies, &args.rules.policies, &context, &mut registry)?;
+    controllers::policies::start(args.policies, &args.rules, &context, &mut registry)?;
     tokio::spawn(warn_of_idle_actions(context.engine.subscribe(), context.readiness.clone()));
 
     let metrics = Metrics::register(&mut registry, context.certificate.clone());

@@ -4,7 +4,7 @@
 //! unknown for now; the caller fetches the answers, and the rules run again.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::wanted::{MAX_LOOKUPS, Wanted};
@@ -89,6 +89,8 @@ pub enum Confirm {
     Miss,
     /// That there is one: it may have been deleted a moment ago.
     Hit,
+    /// Either, as a rule reads the object. The engine confirms it once the write would be denied.
+    OnDenial,
 }
 
 /// A lookup by name.
@@ -147,6 +149,8 @@ pub struct Facts<'a> {
     store: &'a dyn Store,
     fetched: BTreeMap<Query, Answer>,
     wanted: RefCell<Wanted<Query>>,
+    /// What a watch has answered in place of the API server.
+    unconfirmed: RefCell<BTreeSet<Query>>,
     rounds_left: Cell<u8>,
     work: WorkLimit,
 }
@@ -158,6 +162,7 @@ impl<'a> Facts<'a> {
             store,
             fetched: BTreeMap::new(),
             wanted: RefCell::new(Wanted::new()),
+            unconfirmed: RefCell::default(),
             rounds_left: Cell::new(MAX_ROUNDS),
             work: WorkLimit::default(),
         }
@@ -165,7 +170,7 @@ impl<'a> Facts<'a> {
 
     /// Whether an object exists. Only its metadata is ever read.
     pub fn exists(&self, kind: &Kind<'_>, namespace: &str, name: &str) -> Fact<()> {
-        self.named(kind, namespace, name, false).and_then(|_| Fact::Present(()))
+        self.ask(by_name(kind, namespace, name, false)).and_then(|_| Fact::Present(()))
     }
 
     /// An object, by name. A Secret cannot be read.
@@ -173,9 +178,22 @@ impl<'a> Facts<'a> {
         if *kind == Kind::SECRET {
             return Fact::Unknown(Unknown::Disabled("the data of a Secret is never read".into()));
         }
-        let first = |hits: Vec<Hit>| hits.into_iter().find_map(|hit| hit.object);
-        self.named(kind, namespace, name, true)
-            .and_then(|hits| first(hits).map_or(Fact::Absent, Fact::Present))
+        self.ask(by_name(kind, namespace, name, true)).and_then(first_object)
+    }
+
+    /// Whether [`object`](Self::object) can be answered without a call.
+    pub fn has_object_at_hand(&self, kind: &Kind<'_>, namespace: &str, name: &str) -> bool {
+        self.is_at_hand(&by_name(kind, namespace, name, true))
+    }
+
+    /// An object of an index that keeps objects under their names. If a watch has the answer, a write that
+    /// is allowed costs no call.
+    pub fn watched(&self, index: &Arc<Index>, namespace: &str, name: &str) -> Fact<Arc<Document>> {
+        let query = by_name(&index.kind, namespace, name, true);
+        let watched = if self.is_at_hand(&query) { None } else { self.ask_watch(index, namespace, name) };
+        let Some(answer) = watched else { return self.ask(query).and_then(first_object) };
+        self.unconfirmed.borrow_mut().insert(query);
+        answer.and_then(first_object)
     }
 
     /// The object that a reference by `key` means: of several, the one with the lowest name.
@@ -253,14 +271,35 @@ impl<'a> Facts<'a> {
         self.rounds_left.set(rounds_left);
     }
 
+    /// Whether a rule has read something that only a watch vouches for.
+    pub(super) fn are_unconfirmed(&self) -> bool {
+        !self.unconfirmed.borrow().is_empty()
+    }
+
+    /// The queries that confirm what watches have said. Other answers may lead to other lookups, so the rounds
+    /// start anew. That happens once for each query, as a fetched answer takes the place of the watch's.
+    pub(super) fn take_unconfirmed(&self) -> Vec<Query> {
+        self.rounds_left.set(MAX_ROUNDS);
+        self.unconfirmed.take().into_iter().collect()
+    }
+
     /// Fetches nothing more from here on.
     pub(super) fn close(&self) {
         self.rounds_left.set(0);
     }
 
-    fn named(&self, kind: &Kind<'_>, namespace: &str, name: &str, reads_object: bool) -> Answer {
-        let (kind, namespace, name) = (kind.to_static(), namespace.to_owned(), name.to_owned());
-        self.ask(Query::Named(NamedQuery { kind, namespace, name, reads_object }))
+    fn is_at_hand(&self, query: &Query) -> bool {
+        self.fetched.contains_key(query) || self.store.answer(query).is_some()
+    }
+
+    fn ask_watch(&self, index: &Arc<Index>, namespace: &str, name: &str) -> Option<Answer> {
+        let (scope, key) = (Scope::Namespace(namespace.to_owned()), name.to_owned());
+        let query = IndexQuery { index: index.clone(), scope, key, except: None, confirm: Confirm::OnDenial };
+        match self.store.answer(&Query::Indexed(query))? {
+            // The kind may be cluster-scoped.
+            Fact::Absent if !namespace.is_empty() => self.ask_watch(index, "", name),
+            answer => Some(answer),
+        }
     }
 
     fn indexed(&self, query: IndexQuery) -> Fact<Hit> {
@@ -293,4 +332,13 @@ impl<'a> Facts<'a> {
 /// A lookup by name takes a call of its own. Those of one round to one index share theirs.
 fn is_named(query: &Query) -> bool {
     matches!(query, Query::Named(_))
+}
+
+fn by_name(kind: &Kind<'_>, namespace: &str, name: &str, reads_object: bool) -> Query {
+    let (kind, namespace, name) = (kind.to_static(), namespace.to_owned(), name.to_owned());
+    Query::Named(NamedQuery { kind, namespace, name, reads_object })
+}
+
+fn first_object(hits: Vec<Hit>) -> Fact<Arc<Document>> {
+    hits.into_iter().find_map(|hit| hit.object).map_or(Fact::Absent, Fact::Present)
 }

@@ -2,9 +2,9 @@
 
 use std::fmt;
 use std::hash::{BuildHasher, Hash, RandomState};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use super::{Rule, RuleRef};
+use super::{Rule, RuleRef, Unknown};
 use crate::field::{Path, Reason, Shown, Violation};
 
 /// Keyed anew in each process, so that nobody can make a new fault look like an old one.
@@ -17,10 +17,19 @@ pub enum Standing {
     Violated,
     /// The rule is violated, but this write is not to blame.
     Ratcheted,
+    /// The rule is violated, but an exception covers that.
+    Excepted,
     /// The rule did not run, as there was nowhere to look a fact up.
     Unchecked,
     /// The rule did not run, as a lookup failed.
     LookupFailed,
+}
+
+impl Standing {
+    /// That of a rule which lacks a fact.
+    pub(super) fn of_unknown(why: &Unknown) -> Self {
+        if matches!(why, Unknown::Failed(_)) { Self::LookupFailed } else { Self::Unchecked }
+    }
 }
 
 /// One rule's complaint about one field.
@@ -36,6 +45,8 @@ pub struct Finding {
     pub is_sensitive: bool,
     /// Why it weighs what it does.
     pub standing: Standing,
+    /// The same in words, where there is more to say: which exception covers it, or which owner excuses it.
+    pub remark: Option<Arc<str>>,
     /// What a finding on the stored object must share with this one to excuse it, beside the rule.
     pub(super) identity: Option<u64>,
     pub(super) gates_later_rules: bool,
@@ -50,6 +61,7 @@ impl Finding {
             previous: None,
             is_sensitive: false,
             standing: Standing::Violated,
+            remark: None,
             identity: None,
             gates_later_rules: false,
         }
@@ -105,7 +117,9 @@ impl Finding {
         if let Some(previous) = &self.previous {
             message += &format!(" (was {previous})");
         }
-        if self.standing == Standing::Ratcheted {
+        if let Some(remark) = &self.remark {
+            message += &format!(" ({remark})");
+        } else if self.standing == Standing::Ratcheted {
             message += " (allowed, as this write did not cause it)";
         }
         message

@@ -14,10 +14,21 @@ pub struct Index {
     pub id: String,
     /// The kind of the objects.
     pub kind: Kind<'static>,
+    /// The only name that rules ask about, so that no other object has to be watched.
+    pub only: Option<OneName>,
     /// Whether rules read the objects found. If not, only values and owners are kept.
     pub keeps_objects: bool,
     /// The values of one object.
     pub keys: Box<KeysOf>,
+}
+
+/// The objects of one name.
+#[derive(Clone, Debug)]
+pub struct OneName {
+    /// Their namespace, or `None` for any.
+    pub namespace: Option<String>,
+    /// The name.
+    pub name: String,
 }
 
 impl fmt::Debug for Index {

@@ -166,6 +166,7 @@ mod tests {
         let index = Arc::new(Index {
             id: "hosts".into(),
             kind: Kind::new("", "v1", "X"),
+            only: None,
             keeps_objects: false,
             keys,
         });

@@ -11,8 +11,8 @@ use super::routes::{Route, Routes};
 use super::tally::Tally;
 use super::work::STEPS_PER_READING;
 use super::{
-    Action, Fact, Facts, Finding, Index, Kind, Operation, Query, Report, Request, RuleRef, ScaleRoute,
-    Settings, Unknown, Validator, Verdict, builtin, ratchet,
+    Action, Exceptions, Fact, Facts, Finding, Index, Kind, Operation, Query, Report, Request, RuleRef,
+    ScaleRoute, Settings, Unknown, Validator, Verdict, builtin, ratchet,
 };
 use crate::field::Reason;
 use crate::json::Value;
@@ -39,6 +39,7 @@ pub struct Engine {
     validators: Vec<Arc<dyn Validator>>,
     routes: Routes,
     settings: Settings,
+    exceptions: Exceptions,
     can_deny: bool,
     max_findings: usize,
 }
@@ -48,7 +49,19 @@ impl Engine {
     pub fn new(validators: Vec<Arc<dyn Validator>>, settings: Settings) -> Self {
         let routes = Routes::new(&validators, &settings);
         let can_deny = validators.iter().any(|validator| settings.can_deny(validator.as_ref()));
-        Self { validators, routes, settings, can_deny, max_findings: usize::MAX }
+        Self {
+            validators,
+            routes,
+            settings,
+            exceptions: Exceptions::default(),
+            can_deny,
+            max_findings: usize::MAX,
+        }
+    }
+
+    /// The same engine, in which a violation that these cover is a warning.
+    pub fn with_exceptions(self, exceptions: Exceptions) -> Self {
+        Self { exceptions, ..self }
     }
 
     /// The same engine, whose verdicts keep this many findings of each action, and count the rest.
@@ -111,6 +124,18 @@ impl Engine {
 
     /// Runs one round.
     pub fn judge(&self, request: &Request<'_>, facts: &Facts<'_>) -> Step {
+        match self.round(request, facts) {
+            // A watch lags, so what it has said may allow a write, but not deny one.
+            Step::Done(verdict)
+                if !verdict.is_allowed() && !facts.is_out_of_time() && facts.are_unconfirmed() =>
+            {
+                Step::Needs(facts.take_unconfirmed())
+            }
+            step => step,
+        }
+    }
+
+    fn round(&self, request: &Request<'_>, facts: &Facts<'_>) -> Step {
         facts.ask_as(None);
         match self.routes.of_request(request) {
             Some((route, Some(scale))) => self.judge_scale(request, route, scale, facts),
@@ -123,7 +148,7 @@ impl Engine {
     pub fn judge_offline(&self, request: &Request<'_>, facts: &Facts<'_>) -> Verdict {
         facts.close();
         loop {
-            if let Step::Done(verdict) = self.judge(request, facts) {
+            if let Step::Done(verdict) = self.round(request, facts) {
                 return verdict;
             }
         }
@@ -139,7 +164,7 @@ impl Engine {
 
     /// The verdict where `report` says why no validator of the route ran.
     fn unjudged(&self, request: &Request<'_>, route: &Route, report: Report) -> Verdict {
-        let mut tally = Tally::new(&self.settings, request, &route.kind, self.max_findings);
+        let mut tally = Tally::new(&self.settings, &self.exceptions, request, &route.kind, self.max_findings);
         tally.add_report(report, route.strongest_action(request.operation));
         tally.finish()
     }
@@ -185,7 +210,7 @@ impl Engine {
             return Step::Done(self.unjudged(request, route, report));
         }
 
-        let mut tally = Tally::new(&self.settings, request, &route.kind, self.max_findings);
+        let mut tally = Tally::new(&self.settings, &self.exceptions, request, &route.kind, self.max_findings);
         // The most that the validators which ran out of time could have led to.
         let mut unfinished = Action::Off;
         for (position, member) in route.judging(request.operation).enumerate() {

@@ -2,6 +2,8 @@
 
 mod action;
 mod advice;
+mod exception;
+mod excuse;
 mod facts;
 mod finding;
 mod index;
@@ -30,15 +32,17 @@ mod wanted;
 mod work;
 
 pub use action::{ActionOverride, Actions};
+pub use exception::{Exception, Exceptions, ObjectPattern};
 pub use facts::{
     Answer, Confirm, Fact, Facts, Hit, IndexQuery, NamedQuery, NoSource, Query, Scope, Store, Unknown,
 };
 pub use finding::{Finding, Standing};
-pub use index::Index;
+pub use index::{Index, OneName};
 pub use index_table::IndexTable;
 pub use inventory::Inventory;
 pub use judge::{Engine, MAX_DEPTH, Step};
 pub use kind::Kind;
+pub use ratchet::only_changes_custody;
 pub use report::Report;
 pub use request::{Operation, Request, Subresource, User};
 pub(crate) use rule::rules;

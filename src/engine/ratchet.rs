@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Class, Facts, Finding, Ratchet, Report, Request, Standing, Validator};
+use super::{Facts, Finding, Ratchet, Report, Request, Validator};
 use crate::json::{Nulls, Value};
 
 /// Metadata that differs between two copies of an object without anybody having edited it.
@@ -16,12 +16,12 @@ pub fn excuse(
     facts: &Facts<'_>,
     report: &mut Report,
 ) {
-    if !report.findings.iter().any(is_excusable) {
+    if !report.awaits_excuse() {
         return;
     }
     if validator.ratchet() == Ratchet::UnchangedSpec {
         if same(request.object.get("spec"), old.get("spec")) {
-            report.findings.iter_mut().filter(|finding| is_excusable(finding)).for_each(mark);
+            report.findings.iter_mut().filter(|finding| finding.is_excusable()).for_each(Finding::excuse);
         }
         return;
     }
@@ -30,34 +30,9 @@ pub fn excuse(
     validator.validate_stored(request, old, facts, &mut before);
     // A full report has dropped findings, among which a new one could hide.
     let has_same_content = || same_but_for(request.object, old, |name| matches!(name, "metadata" | "status"));
-    if report.omitted > 0 && (report.omitted > before.omitted || !has_same_content()) {
-        return;
+    if report.omitted == 0 || has_same_content() {
+        report.excuse_shared(&before, None);
     }
-    // Counted, so that one old fault excuses one new fault, where a rule's identity leaves the path out.
-    let mut unused = HashMap::<_, usize>::new();
-    for finding in before.findings.into_iter().filter(is_excusable) {
-        *unused.entry((finding.rule.id, finding.identity)).or_default() += 1;
-    }
-    for finding in report.findings.iter_mut().filter(|finding| is_excusable(finding)) {
-        if let Some(count @ 1..) = unused.get_mut(&(finding.rule.id.clone(), finding.identity)) {
-            *count -= 1;
-            mark(finding);
-        }
-    }
-}
-
-fn is_excusable(finding: &Finding) -> bool {
-    finding.rule.class == Class::State
-        && finding.identity.is_some()
-        && finding.standing != Standing::Unchecked
-}
-
-/// Makes a finding one that warns.
-pub fn mark(finding: &mut Finding) {
-    finding.standing = match finding.standing {
-        Standing::Violated | Standing::Ratcheted => Standing::Ratcheted,
-        Standing::Unchecked | Standing::LookupFailed => Standing::Unchecked,
-    };
 }
 
 /// Whether an UPDATE changes nothing, or only removes finalizers from a terminating object.
@@ -65,19 +40,31 @@ pub fn is_harmless(object: Value<'_>, old: Value<'_>) -> bool {
     let (Some(metadata), Some(old_metadata)) = (object.get("metadata"), old.get("metadata")) else {
         return object.same_as(old, Nulls::Present);
     };
-    let (finalizers, old_finalizers) = (metadata.get("finalizers"), old_metadata.get("finalizers"));
-    let only_loses_finalizers = || {
-        let held: HashSet<&str> =
-            old_finalizers.iter().flat_map(|list| list.items()).filter_map(Value::as_str).collect();
-        finalizers
-            .iter()
-            .flat_map(|list| list.items())
-            .all(|name| name.as_str().is_some_and(|name| held.contains(name)))
-    };
     let is_terminating = old_metadata.get("deletionTimestamp").is_some();
     same_but_for(object, old, |name| name == "metadata")
         && same_but_for(metadata, old_metadata, |name| name == "finalizers" || BOOKKEEPING.contains(&name))
-        && (same(finalizers, old_finalizers) || is_terminating && only_loses_finalizers())
+        && (same(metadata.get("finalizers"), old_metadata.get("finalizers"))
+            || is_terminating && adds_no_finalizer(metadata, old_metadata))
+}
+
+/// Whether an UPDATE at most changes who owns an object, and removes finalizers: adoption, or the end of a Job.
+pub fn only_changes_custody(object: Value<'_>, old: Value<'_>) -> bool {
+    let (Some(metadata), Some(old_metadata)) = (object.get("metadata"), old.get("metadata")) else {
+        return object.same_as(old, Nulls::Present);
+    };
+    let may_differ =
+        |name: &str| matches!(name, "finalizers" | "ownerReferences") || BOOKKEEPING.contains(&name);
+    same_but_for(object, old, |name| matches!(name, "metadata" | "status"))
+        && same_but_for(metadata, old_metadata, may_differ)
+        && adds_no_finalizer(metadata, old_metadata)
+}
+
+fn adds_no_finalizer(metadata: Value<'_>, old_metadata: Value<'_>) -> bool {
+    fn finalizers(metadata: Value<'_>) -> impl Iterator<Item = Value<'_>> {
+        metadata.get("finalizers").into_iter().flat_map(Value::items)
+    }
+    let held: HashSet<&str> = finalizers(old_metadata).filter_map(Value::as_str).collect();
+    finalizers(metadata).all(|name| name.as_str().is_some_and(|name| held.contains(name)))
 }
 
 fn same(a: Option<Value<'_>>, b: Option<Value<'_>>) -> bool {

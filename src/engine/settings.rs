@@ -37,7 +37,7 @@ impl Settings {
         let may_deny = match finding.standing {
             Standing::Violated => true,
             Standing::LookupFailed => self.on_lookup_error == OnLookupError::Deny,
-            Standing::Ratcheted | Standing::Unchecked => false,
+            Standing::Ratcheted | Standing::Excepted | Standing::Unchecked => false,
         };
         self.actions.of(&finding.rule).min(if may_deny { Action::Deny } else { Action::Warn })
     }

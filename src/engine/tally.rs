@@ -5,7 +5,8 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use super::{
-    Action, Finding, Kind, Operation, Report, Request, Settings, Standing, Verdict, builtin, ratchet,
+    Action, Exception, Exceptions, Finding, Kind, Operation, Report, Request, Settings, Standing, Verdict,
+    builtin, ratchet,
 };
 use crate::field::{Reason, Violation};
 
@@ -13,6 +14,9 @@ use crate::field::{Reason, Violation};
 pub(super) struct Tally<'a> {
     settings: &'a Settings,
     request: &'a Request<'a>,
+    exceptions: &'a Exceptions,
+    /// Those that are in force for this object.
+    own_exceptions: OnceCell<Vec<&'a Exception>>,
     /// How many findings of each action are kept. The rest are counted.
     max_findings: usize,
     is_harmless: OnceCell<bool>,
@@ -22,12 +26,14 @@ pub(super) struct Tally<'a> {
 impl<'a> Tally<'a> {
     pub(super) fn new(
         settings: &'a Settings,
+        exceptions: &'a Exceptions,
         request: &'a Request<'a>,
         judged_as: &Kind<'static>,
         max_findings: usize,
     ) -> Self {
         let verdict = Verdict { judged_as: Some(judged_as.clone()), ..Verdict::default() };
-        Self { settings, request, max_findings, is_harmless: OnceCell::new(), verdict }
+        let (own_exceptions, is_harmless) = (OnceCell::new(), OnceCell::new());
+        Self { settings, request, exceptions, own_exceptions, max_findings, is_harmless, verdict }
     }
 
     /// Sorts findings by what they lead to, which is at most `strongest_action`.
@@ -37,7 +43,10 @@ impl<'a> Tally<'a> {
             report.past_limit.into_iter().map(|(rule, count)| (rule, (count, Action::Off))).collect();
         for finding in report.findings {
             let is_gate = finding.gates_later_rules && finding.standing == Standing::Violated;
-            if is_gate && self.settings.action_of(&finding) != Action::Deny {
+            if is_gate
+                && (self.settings.action_of(&finding) != Action::Deny
+                    || self.exception_for(&finding).is_some())
+            {
                 lowered_gate.get_or_insert_with(|| rules_skipped_after(&finding));
             }
             let omitted_of_rule = omitted.get_mut(&finding.rule.id);
@@ -59,7 +68,12 @@ impl<'a> Tally<'a> {
     pub(super) fn add(&mut self, mut finding: Finding, strongest_action: Action) -> Action {
         let mut action = self.settings.action_of(&finding).min(strongest_action);
         if action == Action::Deny && self.is_harmless() {
-            ratchet::mark(&mut finding);
+            finding.excuse();
+            action = Action::Warn;
+        } else if action == Action::Deny
+            && let Some(exception) = self.exception_for(&finding)
+        {
+            finding.except(&exception.name);
             action = Action::Warn;
         }
         if self.verdict.findings(action).len() < self.max_findings {
@@ -73,6 +87,12 @@ impl<'a> Tally<'a> {
 
     pub(super) fn finish(self) -> Verdict {
         self.verdict
+    }
+
+    fn exception_for(&self, finding: &Finding) -> Option<&'a Exception> {
+        let kind = self.verdict.judged_as.as_ref()?;
+        let exceptions = self.own_exceptions.get_or_init(|| self.exceptions.of_object(kind, self.request));
+        exceptions.iter().copied().find(|exception| exception.covers_rule(&finding.rule.id))
     }
 
     fn is_harmless(&self) -> bool {

@@ -36,7 +36,10 @@ impl Mirror {
     pub(super) fn start(cluster: Cluster, index: Arc<Index>) -> Self {
         let contents = Arc::<RwLock<Contents>>::default();
         let (listing, is_listing) = watch::channel(true);
-        let (selection, shared) = (Selection::all(&index.kind), contents.clone());
+        let (mut selection, shared) = (Selection::all(&index.kind), contents.clone());
+        if let Some(only) = &index.only {
+            (selection.namespace, selection.name) = (only.namespace.clone(), Some(only.name.clone()));
+        }
         let mut is_refilling = false;
         let apply = move |event: Event<'_>| {
             let mut contents = shared.write().unwrap_or_else(PoisonError::into_inner);

@@ -24,7 +24,7 @@ const AMPLE: Duration = Duration::from_secs(60);
 
 fn hosts() -> Arc<Index> {
     let keys = Box::new(|object: Value<'_>| vec![object.text_at(&["host"]).to_owned()]);
-    Arc::new(Index { id: "hosts".into(), kind: WIDGET, keeps_objects: true, keys })
+    Arc::new(Index { id: "hosts".into(), kind: WIDGET, only: None, keeps_objects: true, keys })
 }
 
 fn widget(name: &str, host: &str) -> Arc<Document> {

@@ -50,7 +50,6 @@ pub struct Source {
 
 impl Source {
     /// A text that the user asked for by this name.
-    #[cfg(any(test, feature = "internals"))]
     pub fn new(name: &str, content: impl AsRef<[u8]>) -> Arc<Self> {
         Self::decode(name, None, true, content.as_ref())
     }

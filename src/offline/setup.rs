@@ -7,7 +7,8 @@ use crate::apiserver::Server;
 use crate::engine::{Engine, Kind, RuleRef, builtin};
 use crate::kinds::Kinds;
 use crate::manifest::Problem;
-use crate::report::Notes;
+use crate::policy::Policy;
+use crate::report::{Explanation, Notes};
 use crate::rule_sources::EngineArgs;
 use crate::rule_sources::policy_files::Compiled;
 
@@ -23,7 +24,7 @@ pub fn load_engine<'a>(
     kinds: &mut Kinds,
     notes: &mut Notes,
 ) -> Engine {
-    let policies = Compiled::read(&args.policies);
+    let policies = Compiled::read(&args.policies, &args.library);
     if let Some(cluster) = cluster {
         let given: BTreeSet<Kind<'static>> = given.into_iter().map(|kind| kind.to_static()).collect();
         let of_packs = args.pack_validators().into_iter().flat_map(|validator| validator.kinds());
@@ -37,9 +38,25 @@ pub fn load_engine<'a>(
         notes.errors.extend(loaded.errors);
         return args.engine(Vec::new());
     }
-    let engine = args.engine(loaded.validators());
+    for policy in &loaded.policies {
+        notes.explanations.extend(explanations(policy, args));
+    }
+    let engine = args.engine(loaded.validators()).with_exceptions(loaded.exceptions.into_iter().collect());
     notes.warnings.extend(idle_actions(&engine, server).into_iter().map(Problem::new));
     engine
+}
+
+/// What a policy says of its rules.
+fn explanations(policy: &Policy, args: &EngineArgs) -> impl Iterator<Item = (String, Explanation)> {
+    let has_examples = args.library.iter().any(|name| name == policy.name());
+    policy.documented_rules().filter_map(move |rule| {
+        let summary = rule.summary.or(rule.description).or(policy.description())?;
+        let why = rule.description.unwrap_or(summary);
+        Some((
+            rule.id.id.to_string(),
+            Explanation { summary: summary.to_owned(), why: why.to_owned(), has_examples },
+        ))
+    })
 }
 
 fn idle_actions(engine: &Engine, server: Option<&Server>) -> Vec<String> {

@@ -5,13 +5,17 @@ use crate::engine::{Fact, Facts, Kind, Operation, Report, Request, Unknown, buil
 use crate::json::Value;
 use crate::policy::variables::{Evaluator, Expression};
 
+pub const POD: Kind<'static> = Kind::new("", "v1", "Pod");
+
 pub const NAMESPACE: Kind<'static> = Kind::new("", "v1", "Namespace");
 
 /// The label that the API server gives every Namespace.
-const NAME_LABEL: &str = "kubernetes.io/metadata.name";
+pub const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
 /// `spec.match`.
 pub struct Match {
+    /// Whether it is written for a Pod, and judges the templates of workloads as Pods.
+    pub pods: bool,
     pub kinds: Vec<Kind<'static>>,
     pub operations: Vec<Operation>,
     pub objects: Selector,
@@ -50,22 +54,33 @@ impl Match {
         self.namespaces.0.iter().any(|requirement| requirement.key != NAME_LABEL)
     }
 
-    /// Whether a write of the right kind and operation is judged. What needs a lookup is asked last.
-    pub fn applies<'a>(
-        &'a self,
-        request: &Request<'_>,
-        facts: &Facts<'_>,
-        evaluator: &mut Evaluator<'a>,
-        report: &mut Report,
-    ) -> bool {
-        let is_selected = |object| self.objects.selects(|key| label(object, key));
-        let is_met = |condition| evaluator.holds(condition, None, None) != Ok(false);
-        (is_selected(request.object) || request.old.is_some_and(is_selected))
-            && self.condition.as_ref().is_none_or(is_met)
-            && (request.namespace.is_empty() || self.selects_namespace(request, facts, report))
+    /// The kinds at whose root the policy's paths start.
+    pub fn schema_kinds(&self) -> &[Kind<'static>] {
+        static ONLY_POD: [Kind<'static>; 1] = [POD];
+        if self.pods { &ONLY_POD } else { &self.kinds }
     }
 
-    fn selects_namespace(&self, request: &Request<'_>, facts: &Facts<'_>, report: &mut Report) -> bool {
+    pub fn selects_object(&self, request: &Request<'_>) -> bool {
+        let is_selected = |object| self.objects.selects(|key| label(object, key));
+        is_selected(request.object) || request.old.is_some_and(is_selected)
+    }
+
+    /// A condition that cannot be evaluated is met.
+    pub fn meets_condition(&self, evaluator: &mut Evaluator<'_>, facts: &Facts<'_>) -> bool {
+        self.condition.as_ref().is_none_or(|condition| {
+            facts.may_spend(condition.cost()) && evaluator.holds(condition, None, None) != Ok(false)
+        })
+    }
+
+    /// Whether [`selects_namespace`](Self::selects_namespace) would have to ask the API server.
+    pub fn needs_namespace_call(&self, request: &Request<'_>, facts: &Facts<'_>) -> bool {
+        self.reads_namespaces() && !facts.has_object_at_hand(&NAMESPACE, "", request.namespace)
+    }
+
+    pub fn selects_namespace(&self, request: &Request<'_>, facts: &Facts<'_>, report: &mut Report) -> bool {
+        if request.namespace.is_empty() {
+            return true;
+        }
         let root = Place::root(request.object);
         let mut stored = None;
         if self.reads_namespaces() {

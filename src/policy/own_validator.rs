@@ -1,14 +1,16 @@
-//! The validator of FieldPolicy objects themselves.
+//! The validator of FieldPolicy and FieldPolicyException objects themselves.
 
 use std::sync::Arc;
+use std::time::SystemTime;
 
-use super::{KIND, load, reads};
+use super::crd::KIND;
+use super::{exception, load, mistakes};
 use crate::engine::builtin::{POLICY_MISTAKE, POLICY_VALID};
 use crate::engine::{Fact, Facts, Kind, Report, Request, RuleRef, Validator};
-use crate::json::Document;
+use crate::json::{Document, Value};
 use crate::kinds::{self, CRD, Kinds};
 
-/// The validator that refuses an invalid FieldPolicy, and warns of likely mistakes in a valid one.
+/// The validator that refuses an invalid policy or exception, and warns of likely mistakes in a valid one.
 pub fn validator() -> Arc<dyn Validator> {
     Arc::new(OwnValidator)
 }
@@ -17,7 +19,7 @@ struct OwnValidator;
 
 impl Validator for OwnValidator {
     fn kinds(&self) -> Vec<Kind<'static>> {
-        vec![KIND]
+        vec![KIND, exception::KIND]
     }
 
     fn rules(&self) -> Vec<RuleRef> {
@@ -25,10 +27,13 @@ impl Validator for OwnValidator {
     }
 
     fn validate(&self, request: &Request<'_>, facts: &Facts<'_>, report: &mut Report) {
+        if request.kind == exception::KIND {
+            return validate_exception(request.object, report);
+        }
         let Some(policy) = load::compile(request.object, report) else { return };
         let definitions: Vec<Arc<Document>> =
             policy.matching.kinds.iter().filter_map(|kind| definition(kind, facts)).collect();
-        for warning in reads::warnings(&policy, &Kinds::with_definitions(&definitions)) {
+        for warning in mistakes::warnings(&policy, &Kinds::with_definitions(&definitions)) {
             report.push(&POLICY_MISTAKE, warning);
         }
     }
@@ -36,6 +41,16 @@ impl Validator for OwnValidator {
     /// Patterns and CEL are compiled.
     fn is_slow(&self) -> bool {
         true
+    }
+}
+
+fn validate_exception(object: Value<'_>, report: &mut Report) {
+    let (rule, violations) = match exception::compile(object) {
+        Ok(valid) => (&POLICY_MISTAKE, exception::warnings(&valid, SystemTime::now())),
+        Err(faults) => (&POLICY_VALID, faults),
+    };
+    for violation in violations {
+        report.push(rule, violation);
     }
 }
 

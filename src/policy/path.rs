@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use crate::field::names;
+
 /// One step of a rule's path.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Step {
@@ -15,6 +17,8 @@ pub enum Step {
     Each,
     /// `[name=*]`
     EachBy(String),
+    /// `[example.com/*]`: every entry of a map whose key has this prefix, slash included.
+    EachWithPrefix(String),
     /// Every item of what must be a list. Only `acyclic` takes this step.
     Items,
 }
@@ -24,7 +28,7 @@ impl Step {
     pub fn name(&self) -> Option<&str> {
         match self {
             Self::Field(name) | Self::Key(name) | Self::Index(_, name) => Some(name),
-            Self::Each | Self::EachBy(_) | Self::Items => None,
+            Self::Each | Self::EachBy(_) | Self::EachWithPrefix(_) | Self::Items => None,
         }
     }
 
@@ -39,7 +43,12 @@ impl Step {
                 Err("a key is written without quotes, as in labels[team]")
             }
             None if inside.contains('=') => Err("items cannot be picked by value; use [name=*] with `when`"),
-            None if inside.ends_with('*') => Err("a key cannot be matched in part; use [*]"),
+            None if inside.strip_suffix("/*").is_some_and(names::is_dns1123_subdomain) => {
+                Ok(Self::EachWithPrefix(inside.trim_end_matches('*').to_owned()))
+            }
+            None if inside.ends_with('*') => {
+                Err("a key can be matched only by its whole prefix, as in [example.com/*]")
+            }
             None if inside.trim() != inside => Err("a key may not start or end with a space"),
             None => Ok(match inside.parse() {
                 Ok(index) if !inside.starts_with('+') => Self::Index(index, inside.to_owned()),
@@ -87,6 +96,7 @@ pub fn spell(steps: &[Step]) -> String {
             Step::Key(key) | Step::Index(_, key) => write!(text, "[{key}]"),
             Step::Each | Step::Items => write!(text, "[*]"),
             Step::EachBy(name) => write!(text, "[{name}=*]"),
+            Step::EachWithPrefix(prefix) => write!(text, "[{prefix}*]"),
         };
     }
     text
@@ -103,9 +113,15 @@ mod tests {
 
     #[test]
     fn a_path_is_spelled_as_it_was_written() {
-        for text in
-            ["a", "a.b[c.d/e].f", "[*].a", "a[007][*][name=*].b", "a[99999999999]", "a[*.example.com]"]
-        {
+        for text in [
+            "a",
+            "a.b[c.d/e].f",
+            "[*].a",
+            "a[007][*][name=*].b",
+            "a[99999999999]",
+            "a[*.example.com]",
+            "a[b.c/*]",
+        ] {
             assert_eq!(spell(&parse(text).unwrap()), text);
         }
         assert_eq!(parse("[007]").unwrap(), [Step::Index(7, "007".into())]);
@@ -130,7 +146,8 @@ mod tests {
             "a[n=web]",
             "a[=*]",
             "a[b.c=*]",
-            "a[b/*]",
+            "a[b/c*]",
+            "a[/*]",
             "a[ b]",
             "labels.example.com/team",
             "a,b",

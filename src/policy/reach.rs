@@ -1,6 +1,6 @@
 //! Which writes the API server has to send for a policy, which it never can, and what a failed call leads to.
 
-use super::matching::{Match, Selector};
+use super::matching::{Match, POD, Selector};
 use crate::engine::Kind;
 use crate::field::{Path, Reason, Violation};
 
@@ -30,8 +30,9 @@ impl FailurePolicy {
 
 impl Match {
     /// What the labels of a judged object of this kind satisfy.
-    pub fn object_selector(&self, _kind: &Kind<'_>) -> Selector {
-        self.objects.clone()
+    pub fn object_selector(&self, kind: &Kind<'_>) -> Selector {
+        // The selector is for the labels of a workload's template, and says nothing of the workload's own.
+        if self.pods && *kind != POD { Selector::default() } else { self.objects.clone() }
     }
 
     /// A warning for each kind of which the webhook is not sent the writes.

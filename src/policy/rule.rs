@@ -10,9 +10,14 @@ use crate::engine::{Index, Kind, RuleRef};
 use crate::field::re2::Pattern;
 use crate::policy::variables::{Expression, Variable};
 
+/// How long a `message` may be, and where the text of a `messageExpression` is cut.
+pub const MAX_MESSAGE_BYTES: usize = 1024;
+
 /// Some fields, and the checks on them.
 pub struct Rule {
     pub id: RuleRef,
+    pub summary: Option<String>,
+    pub description: Option<String>,
     pub fields: Vec<Vec<Step>>,
     pub when: Option<Expression>,
     /// What `as` says.
@@ -21,9 +26,12 @@ pub struct Rule {
     pub checks: Vec<Check>,
     pub allowed_changes: Vec<Change>,
     pub message: Option<String>,
+    pub message_expression: Option<Expression>,
     pub nested: Vec<Rule>,
     /// What its CEL and its parents' guards read of `object`. A violation is old only if these are unchanged.
     pub object_reads: Vec<Vec<String>>,
+    /// The same of `self`, for a violation of its `expression`. If there are none, all of `self` counts.
+    pub self_reads: Vec<Vec<String>>,
     pub needs: Needs,
 }
 
@@ -33,12 +41,21 @@ pub enum Check {
     OneOf(Choices),
     Pattern { pattern: Pattern, must_match: bool },
     Bound { limit: Scalar, outside: Ordering, detail: String },
-    In(Vec<Step>),
+    In { paths: Vec<Vec<Step>>, detail: String },
     Reference(Kind<'static>),
     UniqueInObject,
     UniqueAmong(Rivals, Vec<Arc<Index>>),
     Acyclic(Graph),
     Expression(Expression),
+}
+
+impl Check {
+    pub fn expression(&self) -> Option<&Expression> {
+        match self {
+            Self::Expression(expression) => Some(expression),
+            _ => None,
+        }
+    }
 }
 
 /// The values of a `oneOf`.
@@ -92,8 +109,7 @@ pub struct Needs {
 impl Rule {
     /// Works [`needs`](Self::needs) out from the rest.
     pub fn find_needs(&self) -> Needs {
-        let compares =
-            |check: &Check| matches!(check, Check::Expression(it) if it.mentions(Variable::OldValue));
+        let compares = |check: &Check| check.expression().is_some_and(|cel| cel.mentions(Variable::OldValue));
         let nested = |need: fn(Needs) -> bool| self.nested.iter().any(|rule| need(rule.needs));
         let any_update = !self.allowed_changes.is_empty() || nested(|needs| needs.any_update);
         let both_values = self.checks.iter().any(compares) || nested(|needs| needs.both_values);
@@ -119,11 +135,7 @@ impl Rule {
 
     /// Its `when` and its `expression`.
     pub fn expressions(&self) -> impl Iterator<Item = &Expression> {
-        let checks = self.checks.iter().filter_map(|check| match check {
-            Check::Expression(expression) => Some(expression),
-            _ => None,
-        });
-        self.when.iter().chain(checks)
+        self.when.iter().chain(self.checks.iter().filter_map(Check::expression))
     }
 }
 

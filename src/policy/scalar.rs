@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::field::Quantity;
+use crate::field::time::go_duration;
 use crate::json::Value;
 
 /// How a value is read before it is compared.
@@ -60,7 +61,7 @@ impl Notation {
             (Self::Quantity, Some(text), _) | (Self::Quantity, _, Some(text)) => {
                 Quantity::parse(text.trim()).map(Scalar::Quantity)
             }
-            (Self::Duration, Some(text), _) => nanoseconds(text).map(Scalar::Nanoseconds),
+            (Self::Duration, Some(text), _) => go_duration(text).map(Scalar::Nanoseconds),
             (Self::Version, Some(text), _) => version(text).map(Scalar::Version),
             _ => return Err(Unreadable::WrongType),
         };
@@ -89,44 +90,6 @@ impl PartialOrd for Scalar {
     }
 }
 
-/// What Go's `time.ParseDuration` accepts.
-fn nanoseconds(text: &str) -> Option<i64> {
-    /// Digits past these are finer than a nanosecond, even of an hour.
-    const MAX_FRACTION: usize = 18;
-    let is_numeric = |c: char| c.is_ascii_digit() || c == '.';
-    let digits = |text: &str| if text.is_empty() { Some(0) } else { text.parse::<i128>().ok() };
-
-    let mut rest = text.strip_prefix(['+', '-']).unwrap_or(text);
-    if rest == "0" {
-        return Some(0);
-    }
-    let mut sum = 0_i128;
-    loop {
-        let (number, after) = rest.split_at(rest.find(|c| !is_numeric(c))?);
-        let (unit, after) = after.split_at(after.find(is_numeric).unwrap_or(after.len()));
-        let unit: i128 = match unit {
-            "ns" => 1,
-            "us" | "\u{b5}s" | "\u{3bc}s" => 1_000,
-            "ms" => 1_000_000,
-            "s" => 1_000_000_000,
-            "m" => 60_000_000_000,
-            "h" => 3_600_000_000_000,
-            _ => return None,
-        };
-        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-        if whole.is_empty() && fraction.is_empty() || fraction.contains('.') {
-            return None;
-        }
-        let fraction = fraction.get(..MAX_FRACTION).unwrap_or(fraction);
-        let part = digits(fraction)? * unit / 10_i128.pow(fraction.len() as u32);
-        sum = sum.checked_add(digits(whole)?.checked_mul(unit)?)?.checked_add(part)?;
-        if after.is_empty() {
-            return (if text.starts_with('-') { -sum } else { sum }).try_into().ok();
-        }
-        rest = after;
-    }
-}
-
 /// An optional `v`, one to three numbers, and an optional SemVer pre-release.
 fn version(text: &str) -> Option<semver::Version> {
     let text = text.strip_prefix('v').unwrap_or(text);
@@ -146,30 +109,6 @@ fn version(text: &str) -> Option<semver::Version> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn durations_have_the_syntax_of_go() {
-        let good = [
-            ("-0", 0),
-            ("+5s", 5_000_000_000),
-            ("-1.5ms", -1_500_000),
-            (".5us", 500),
-            ("1.µs", 1_000),
-            ("1h1m1ns", 3_660_000_000_001),
-            ("0.3333333333333333333333333h", 1_199_999_999_999),
-            ("9223372036854775807ns", i64::MAX),
-            ("-9223372036854775808ns", i64::MIN),
-        ];
-        for (text, expected) in good {
-            assert_eq!(nanoseconds(text), Some(expected), "{text}");
-        }
-        let huge = format!("{}h", "9".repeat(38));
-        for text in
-            ["", "-", "3", "s", ".s", "1.2.3s", "1d", "1s1", "1s-1s", "1e3s", "9223372036854775808ns", &huge]
-        {
-            assert_eq!(nanoseconds(text), None, "{text}");
-        }
-    }
 
     #[test]
     fn versions_are_ordered_as_semver_orders_them() {

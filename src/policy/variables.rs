@@ -1,16 +1,19 @@
 //! CEL in a FieldPolicy: the variables that an expression has, and what they hold in a review.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
+use super::data::Data;
 use crate::cel::{self, Budget, Datum, Environment, Program};
-use crate::engine::{Operation, Request};
-use crate::json::Value;
+use crate::engine::{Fact, Operation, Request, Unknown};
+use crate::json::{Document, Value};
 
 /// The steps that one expression, and that all those of one policy, may take in one review.
 const BUDGET: Budget = Budget { per_expression: 2_000_000, total: 8_000_000, owner: "a policy" };
 
-const REQUEST_FIELDS: [&str; 4] = ["operation", "namespace", "name", "userInfo"];
+const PLAIN_COST: usize = 1 << 13;
+
+const REQUEST_FIELDS: [&str; 5] = ["operation", "kind", "namespace", "name", "userInfo"];
+const KIND_FIELDS: [&str; 3] = ["group", "version", "kind"];
 const USER_FIELDS: [&str; 4] = ["username", "uid", "groups", "extra"];
 
 static ENVIRONMENT: LazyLock<Environment> =
@@ -23,10 +26,20 @@ pub enum Variable {
     Object,
     OldObject,
     Request,
+    Namespace,
+    Params,
 }
 
 impl Variable {
-    const ALL: [Self; 5] = [Self::Value, Self::OldValue, Self::Object, Self::OldObject, Self::Request];
+    const ALL: [Self; 7] = [
+        Self::Value,
+        Self::OldValue,
+        Self::Object,
+        Self::OldObject,
+        Self::Request,
+        Self::Namespace,
+        Self::Params,
+    ];
 
     fn name(self) -> &'static str {
         match self {
@@ -35,6 +48,8 @@ impl Variable {
             Self::Object => "object",
             Self::OldObject => "oldObject",
             Self::Request => "request",
+            Self::Namespace => "namespaceObject",
+            Self::Params => "params",
         }
     }
 
@@ -83,6 +98,17 @@ impl Expression {
         self.program.pattern_count()
     }
 
+    /// What to ask [`Facts::may_spend`](crate::engine::Facts::may_spend) for. Without a loop, an evaluation takes
+    /// about a microsecond, or at most time in proportion to the object.
+    pub fn cost(&self) -> usize {
+        if self.program.has_loop() { usize::MAX } else { PLAIN_COST }
+    }
+
+    /// What looks like a mistake in it.
+    pub fn warnings(&self) -> &[String] {
+        self.program.warnings()
+    }
+
     pub fn mentions(&self, variable: Variable) -> bool {
         self.reads.iter().any(|read| read.variable == variable)
     }
@@ -100,7 +126,9 @@ impl Expression {
 }
 
 fn check_request_fields(path: &[String]) -> Result<(), String> {
-    for (name, known) in path.iter().zip([REQUEST_FIELDS, USER_FIELDS]) {
+    let inner: &[&str] =
+        if path.first().is_some_and(|field| field == "kind") { &KIND_FIELDS } else { &USER_FIELDS };
+    for (name, known) in path.iter().zip([&REQUEST_FIELDS[..], inner]) {
         if !known.contains(&name.as_str()) {
             return Err(format!("unknown field {name} under request; expected {}", known.join(", ")));
         }
@@ -110,15 +138,39 @@ fn check_request_fields(path: &[String]) -> Result<(), String> {
 
 /// Runs the expressions of one policy on one request.
 pub struct Evaluator<'a> {
-    request: &'a Request<'a>,
-    /// The variables that are the same for every value, with what has been converted of them.
-    shared: HashMap<Variable, Datum<'a>>,
+    shared: Shared<'a>,
     evaluator: cel::Evaluator,
 }
 
+/// The variables that are the same for every value.
+struct Shared<'a> {
+    request: &'a Request<'a>,
+    data: &'a Data,
+    /// By variable, with what has been converted of it.
+    bound: [Option<Datum<'a>>; Variable::ALL.len()],
+}
+
 impl<'a> Evaluator<'a> {
-    pub fn new(request: &'a Request<'a>) -> Self {
-        Self { request, shared: HashMap::new(), evaluator: cel::Evaluator::new(BUDGET) }
+    pub fn new(request: &'a Request<'a>, data: &'a Data) -> Self {
+        Self {
+            shared: Shared { request, data, bound: Default::default() },
+            evaluator: cel::Evaluator::new(BUDGET),
+        }
+    }
+
+    /// Another for the same request, which does not draw on this one's budget.
+    pub fn with_new_budget(&self) -> Self {
+        Self::new(self.shared.request, self.shared.data)
+    }
+
+    /// Why an object that the expression reads is unknown, if one is.
+    pub fn lacks(&self, expression: &Expression) -> Option<&'a Unknown> {
+        let Data { namespace, params } = self.shared.data;
+        [(Variable::Namespace, namespace), (Variable::Params, params)].into_iter().find_map(|read| match read
+        {
+            (variable, Fact::Unknown(why)) if expression.mentions(variable) => Some(why),
+            _ => None,
+        })
     }
 
     /// Whether the expression is true, or why that cannot be told, in words that quote no value.
@@ -128,31 +180,79 @@ impl<'a> Evaluator<'a> {
         value: Option<Value<'_>>,
         old: Option<Value<'_>>,
     ) -> Result<bool, String> {
-        let Self { request, shared, evaluator } = self;
-        let outcome = evaluator.holds(&expression.program, |name| {
-            Ok(match Variable::named(name) {
-                Some(Variable::Value) => Datum::without_nulls(value),
-                Some(Variable::OldValue) => Datum::without_nulls(old),
-                Some(other) => shared.entry(other).or_insert_with(|| of_request(other, request)).clone(),
-                None => Datum::null(),
-            })
-        });
+        if let Some(why) = self.lacks(expression) {
+            return Err(why.to_string());
+        }
+        let outcome =
+            self.evaluator.holds(&expression.program, |name| Ok(self.shared.bind(name, value, old)));
         outcome.map_err(|failure| failure.to_string())
+    }
+
+    /// The string that the expression gives, if it gives one.
+    pub fn text(
+        &mut self,
+        expression: &Expression,
+        value: Option<Value<'_>>,
+        old: Option<Value<'_>>,
+    ) -> Option<String> {
+        if self.lacks(expression).is_some() {
+            return None;
+        }
+        let result =
+            self.evaluator.evaluate(&expression.program, |name| Ok(self.shared.bind(name, value, old)));
+        Some(result.ok()?.as_str()?.to_owned())
     }
 }
 
-fn of_request<'a>(variable: Variable, request: &Request<'a>) -> Datum<'a> {
+impl<'a> Shared<'a> {
+    fn bind<'v>(&mut self, name: &str, value: Option<Value<'v>>, old: Option<Value<'v>>) -> Datum<'v>
+    where
+        'a: 'v,
+    {
+        let (request, data) = (self.request, self.data);
+        match Variable::named(name) {
+            Some(Variable::Value) => Datum::without_nulls(value),
+            Some(Variable::OldValue) => Datum::without_nulls(old),
+            Some(other) => {
+                self.bound[other as usize].get_or_insert_with(|| of_review(other, request, data)).clone()
+            }
+            None => Datum::null(),
+        }
+    }
+}
+
+fn of_review<'a>(variable: Variable, request: &'a Request<'a>, data: &'a Data) -> Datum<'a> {
     match variable {
         Variable::Object if request.operation == Operation::Delete => Datum::null(),
         Variable::Object => Datum::without_nulls(Some(request.object)),
         Variable::OldObject => Datum::without_nulls(request.old),
-        _ => Datum::map([
-            ("operation", Datum::text(request.operation.as_str())),
-            ("namespace", Datum::text(request.namespace)),
-            ("name", Datum::text(request.name)),
-            ("userInfo", user_info(request)),
-        ]),
+        Variable::Namespace => of_fact(&data.namespace),
+        Variable::Params => of_fact(&data.params),
+        Variable::Request => of_request(request),
+        Variable::Value | Variable::OldValue => Datum::null(),
     }
+}
+
+fn of_fact(fact: &Fact<Arc<Document>>) -> Datum<'_> {
+    match fact {
+        Fact::Present(object) => Datum::without_nulls(Some(object.root())),
+        Fact::Absent | Fact::Unknown(_) => Datum::null(),
+    }
+}
+
+fn of_request<'a>(request: &'a Request<'a>) -> Datum<'a> {
+    let kind = Datum::map([
+        ("group", Datum::text(&request.kind.group)),
+        ("version", Datum::text(&request.kind.version)),
+        ("kind", Datum::text(&request.kind.name)),
+    ]);
+    Datum::map([
+        ("operation", Datum::text(request.operation.as_str())),
+        ("kind", kind),
+        ("namespace", Datum::text(request.namespace)),
+        ("name", Datum::text(request.name)),
+        ("userInfo", user_info(request)),
+    ])
 }
 
 /// Offline there is only a name, and a test of the groups must not fail for that.
@@ -178,9 +278,10 @@ mod tests {
     fn a_request_has_its_fields_even_offline() {
         let document = Document::parse("{}").unwrap();
         let request = Request::write(document.root(), None, "shop");
+        let data = Data { namespace: Fact::Absent, params: Fact::Absent };
         let source = "request.userInfo.groups == [] && request.namespace == 'shop' && oldObject == null";
         let expression = Expression::compile(source).unwrap();
-        assert_eq!(Evaluator::new(&request).holds(&expression, None, None), Ok(true));
+        assert_eq!(Evaluator::new(&request, &data).holds(&expression, None, None), Ok(true));
     }
 
     #[test]

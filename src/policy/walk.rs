@@ -51,10 +51,23 @@ impl<'a> Old<'a> {
 /// What finds a value again in the other object.
 #[derive(Clone, Copy)]
 enum Label<'a> {
+    /// A field, a key, or an index that the rule spells.
     Position,
+    /// An item that `[*]` picked.
+    AnyItem,
     Name(Value<'a>),
     Nameless,
 }
+
+/// Where the items that `[*]` picks are found again.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Items {
+    AtTheirIndex,
+    AtAnyIndex,
+}
+
+/// In an identity, it stands for an item wherever it is. No list is that long.
+const ANY_ITEM: Segment = Segment::Index(usize::MAX);
 
 /// A place in the object, with its counterpart in the old one.
 #[derive(Clone, Copy)]
@@ -72,7 +85,12 @@ type Visitor<'v> = dyn FnMut(&Spot<'_>, Result<(), Misshapen>) + 'v;
 
 impl<'a> Spot<'a> {
     pub fn root(object: Value<'a>, old: Option<Value<'a>>) -> Self {
-        Self { place: Place::root(object), old: Old::partner(old), label: Label::Position, parent: None }
+        Self::at(Place::root(object), old)
+    }
+
+    /// The spot at which a policy's paths start.
+    pub fn at(place: Place<'a>, old: Option<Value<'a>>) -> Self {
+        Self { place, old: Old::partner(old), label: Label::Position, parent: None }
     }
 
     pub fn value(&self) -> Option<Value<'a>> {
@@ -84,17 +102,20 @@ impl<'a> Spot<'a> {
         Self { old: Old::Unpaired, ..*self }
     }
 
-    /// The path, with names in place of the indexes that `[name=*]` passed. A nameless item has none.
-    pub fn identity(&self) -> Option<Vec<Segment>> {
+    /// The rule's path to it, backwards, with names in place of the indexes that `[name=*]` passed.
+    /// An item with no name is the same at any index.
+    pub fn identity(&self, items: Items) -> Vec<Segment> {
         let upwards = std::iter::successors(Some(self), |spot| spot.parent);
         let identify = |(segment, spot): (&Segment, &Self)| match spot.label {
-            Label::Position => Some(segment.clone()),
+            Label::Position => segment.clone(),
+            Label::AnyItem if items == Items::AtTheirIndex => segment.clone(),
             Label::Name(name) if name.raw().len() <= MAX_NAME_BYTES => {
-                Some(Segment::Key(name.canonical(Nulls::Absent)))
+                Segment::Key(name.canonical(Nulls::Absent))
             }
-            Label::Name(_) | Label::Nameless => None,
+            Label::AnyItem | Label::Name(_) | Label::Nameless => ANY_ITEM,
         };
-        self.place.path().segments().iter().rev().zip(upwards).map(identify).collect()
+        let steps = upwards.take_while(|spot| spot.parent.is_some());
+        self.place.path().segments().iter().rev().zip(steps).map(identify).collect()
     }
 
     /// Calls `each` with every present value at the end of `steps`.
@@ -122,17 +143,20 @@ impl<'a> Spot<'a> {
             (Step::Key(key) | Step::Index(_, key), None | Some(Type::Object)) => {
                 enter(self.place.entry(key), self.old.after(step), Label::Position);
             }
-            (Step::Each | Step::EachBy(_) | Step::Items, None) => {}
+            (Step::Each | Step::EachBy(_) | Step::EachWithPrefix(_) | Step::Items, None) => {}
             (Step::Each | Step::Items, Some(Type::Array)) => {
                 let mut partners = old_items();
                 for item in self.place.items() {
-                    enter(item, Old::partner(partners.next()), Label::Position);
+                    enter(item, Old::partner(partners.next()), Label::AnyItem);
                 }
             }
-            (Step::Each, Some(Type::Object)) => {
+            (Step::Each | Step::EachWithPrefix(_), Some(Type::Object)) => {
+                let prefix = if let Step::EachWithPrefix(prefix) = step { prefix.as_str() } else { "" };
+                let is_picked =
+                    |entry: &Place<'_>| entry.value().is_some() && entry.key().starts_with(prefix);
                 let old_entries = self.old.value().into_iter().flat_map(Value::members);
                 let mut partners = Partners::new(old_entries.map(|entry| (Name::Text(entry.key()), entry)));
-                for entry in self.place.entries().filter(|entry| entry.value().is_some()) {
+                for entry in self.place.entries().filter(is_picked) {
                     enter(entry, partners.take(Name::Text(entry.key())), Label::Position);
                 }
             }
@@ -147,7 +171,7 @@ impl<'a> Spot<'a> {
                 }
             }
             (Step::Field(_), _) => visitor(self, Err(Misshapen("an object"))),
-            (Step::Key(_), _) => visitor(self, Err(Misshapen("a map"))),
+            (Step::Key(_) | Step::EachWithPrefix(_), _) => visitor(self, Err(Misshapen("a map"))),
             (Step::Index(..) | Step::Each, _) => visitor(self, Err(Misshapen("a list or a map"))),
             (Step::EachBy(_) | Step::Items, _) => visitor(self, Err(Misshapen("a list"))),
         }

@@ -16,7 +16,7 @@ mod writer;
 
 use std::io::{self, Write};
 
-pub use notes::Notes;
+pub use notes::{Explanation, Notes};
 pub use result::{Judged, Skipped};
 pub use summary::Summary;
 

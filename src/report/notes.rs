@@ -1,5 +1,7 @@
 //! What a run says of its input.
 
+use std::collections::BTreeMap;
+
 use super::Skipped;
 use super::level::Level;
 use crate::manifest::Problem;
@@ -13,6 +15,19 @@ pub struct Notes {
     pub errors: Vec<Problem>,
     /// What looks like a mistake, but is no rule's concern.
     pub warnings: Vec<Problem>,
+    /// What the policies say of their rules, by id.
+    pub explanations: BTreeMap<String, Explanation>,
+}
+
+/// What a rule asks for, and why.
+#[derive(Clone)]
+pub struct Explanation {
+    /// What holds when it passes.
+    pub summary: String,
+    /// What goes wrong otherwise.
+    pub why: String,
+    /// Whether `fieldgate rules` has examples of it.
+    pub has_examples: bool,
 }
 
 impl Notes {

@@ -28,14 +28,18 @@ impl Sarif {
         Self { catalogue: catalogue.map(|rule| (rule.id, rule)).collect(), rules: BTreeSet::new() }
     }
 
-    fn descriptor(&self, id: &str) -> Value {
-        let Some(rule) = self.catalogue.get(id) else { return json!({"id": id}) };
-        json!({
-            "id": id,
-            "shortDescription": message(rule.summary),
-            "fullDescription": message(rule.why),
-            "help": message(&format!("{} See `fieldgate rules {id}` for examples.", rule.why)),
-        })
+    fn descriptor(&self, id: &str, notes: &Notes) -> Value {
+        let (summary, why, has_examples) = match (notes.explanations.get(id), self.catalogue.get(id)) {
+            (Some(rule), _) => (rule.summary.as_str(), rule.why.as_str(), rule.has_examples),
+            (None, Some(rule)) => (rule.summary, rule.why, true),
+            (None, None) => return json!({"id": id}),
+        };
+        let help = if has_examples {
+            format!("{why} See `fieldgate rules {id}` for examples.")
+        } else {
+            why.to_owned()
+        };
+        json!({"id": id, "shortDescription": message(summary), "fullDescription": message(why), "help": message(&help)})
     }
 }
 
@@ -61,7 +65,7 @@ impl Writer for Sarif {
     }
 
     fn finish(&mut self, out: &mut dyn Write, notes: &Notes, _: &Summary) -> io::Result<()> {
-        let rules: Vec<Value> = self.rules.iter().map(|id| self.descriptor(id)).collect();
+        let rules: Vec<Value> = self.rules.iter().map(|id| self.descriptor(id, notes)).collect();
         let tool =
             json!({"driver": {"name": "fieldgate", "version": env!("CARGO_PKG_VERSION"), "rules": rules}});
         let notifications = notes.problems().map(|(level, problem)| {

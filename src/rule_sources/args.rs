@@ -7,6 +7,7 @@ use clap::builder::PossibleValuesParser;
 
 use crate::engine::{ActionOverride, Actions, Engine, OnLookupError, Settings, Validator};
 use crate::packs::{self, Pack};
+use crate::policy::library;
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
@@ -22,9 +23,20 @@ pub struct EngineArgs {
     #[arg(value_parser = PossibleValuesParser::new(packs::ALL.iter().map(|pack| pack.name).chain(["none"])))]
     packs: Vec<String>,
 
-    /// A FieldPolicy file or folder; repeatable
+    /// A file or folder of FieldPolicies and FieldPolicyExceptions; repeatable
     #[arg(long = "policy", env = "FIELDGATE_POLICY", value_name = "PATH", help_heading = "Rules")]
     pub policies: Vec<PathBuf>,
+
+    /// Put one of the built-in policies in force, which `fieldgate library` lists; repeatable
+    #[arg(
+        long,
+        env = "FIELDGATE_LIBRARY",
+        value_name = "NAME",
+        value_delimiter = ',',
+        help_heading = "Rules"
+    )]
+    #[arg(value_parser = library_names(), hide_possible_values = true)]
+    pub library: Vec<String>,
 
     /// Make the rules whose ids match deny, warn, audit or be off; repeatable, and the last match wins
     #[arg(long = "action", env = "FIELDGATE_ACTION", value_name = "GLOB=ACTION", value_delimiter = ',')]
@@ -38,6 +50,11 @@ pub struct EngineArgs {
 
     #[command(flatten)]
     pack_options: packs::Options,
+}
+
+/// Takes the name of one of the library's policies.
+pub fn library_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(library::ALL.iter().map(|entry| entry.name))
 }
 
 impl EngineArgs {

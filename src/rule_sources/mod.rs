@@ -3,4 +3,4 @@
 mod args;
 pub mod policy_files;
 
-pub use args::EngineArgs;
+pub use args::{EngineArgs, library_names};

@@ -7,15 +7,22 @@ use arc_swap::ArcSwap;
 use tokio::sync::watch;
 
 use super::answer::MAX_CAUSES;
-use crate::engine::{Engine, Settings, Validator};
+use crate::engine::{Engine, Exception, Exceptions, Settings, Validator};
 
 /// Where policies come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum PolicySource {
-    /// `--policy`.
+    /// `--policy` and `--library`.
     Files,
-    /// `FieldPolicy` objects.
+    /// `FieldPolicy` and `FieldPolicyException` objects.
     Cluster,
+}
+
+/// All that one source has.
+#[allow(missing_docs)]
+pub struct Supplied {
+    pub policies: Vec<Arc<dyn Validator>>,
+    pub exceptions: Vec<Arc<Exception>>,
 }
 
 /// Some packs and policies, set apart by whether they can deny.
@@ -27,11 +34,11 @@ pub struct RuleSet {
 }
 
 impl RuleSet {
-    fn new(validators: &[Arc<dyn Validator>], settings: &Settings) -> Self {
+    fn new(validators: &[Arc<dyn Validator>], settings: &Settings, exceptions: &Exceptions) -> Self {
         let (enforcing, advisory) =
             validators.iter().cloned().partition(|validator| settings.can_deny(validator.as_ref()));
         let engine = |validators| Engine::new(validators, settings.clone()).keeping_findings(MAX_CAUSES);
-        Self { enforcing: engine(enforcing), advisory: engine(advisory) }
+        Self { enforcing: engine(enforcing).with_exceptions(exceptions.clone()), advisory: engine(advisory) }
     }
 }
 
@@ -43,11 +50,16 @@ pub struct RuleSets {
 }
 
 impl RuleSets {
-    fn new(packs: &[Arc<dyn Validator>], policies: &[Arc<dyn Validator>], settings: &Settings) -> Self {
+    fn new(
+        packs: &[Arc<dyn Validator>],
+        policies: &[Arc<dyn Validator>],
+        settings: &Settings,
+        exceptions: &Exceptions,
+    ) -> Self {
         Self {
-            all: RuleSet::new(&[packs, policies].concat(), settings),
-            packs: RuleSet::new(packs, settings),
-            policies: RuleSet::new(policies, settings),
+            all: RuleSet::new(&[packs, policies].concat(), settings, exceptions),
+            packs: RuleSet::new(packs, settings, exceptions),
+            policies: RuleSet::new(policies, settings, exceptions),
         }
     }
 }
@@ -56,7 +68,7 @@ impl RuleSets {
 pub struct Engines {
     packs: Vec<Arc<dyn Validator>>,
     settings: Settings,
-    policies: Mutex<BTreeMap<PolicySource, Vec<Arc<dyn Validator>>>>,
+    supplied: Mutex<BTreeMap<PolicySource, Supplied>>,
     rule_sets: ArcSwap<RuleSets>,
     /// One engine of everything, for those who ask what the rules need. It judges no review.
     current: watch::Sender<Arc<Engine>>,
@@ -65,9 +77,9 @@ pub struct Engines {
 impl Engines {
     /// Starts with no policies.
     pub fn new(packs: Vec<Arc<dyn Validator>>, settings: Settings) -> Self {
-        let rule_sets = ArcSwap::from_pointee(RuleSets::new(&packs, &[], &settings));
+        let rule_sets = ArcSwap::from_pointee(RuleSets::new(&packs, &[], &settings, &Exceptions::default()));
         let current = watch::Sender::new(Arc::new(Engine::new(packs.clone(), settings.clone())));
-        Self { packs, settings, policies: Mutex::default(), rule_sets, current }
+        Self { packs, settings, supplied: Mutex::default(), rule_sets, current }
     }
 
     pub(super) fn rule_sets(&self) -> Arc<RuleSets> {
@@ -84,12 +96,14 @@ impl Engines {
         self.current.subscribe()
     }
 
-    /// Replaces all the policies from one source.
-    pub fn set_policies(&self, source: PolicySource, replacement: Vec<Arc<dyn Validator>>) {
-        let mut by_source = self.policies.lock().unwrap_or_else(PoisonError::into_inner);
+    /// Replaces all the policies and exceptions from one source.
+    pub fn set_policies(&self, source: PolicySource, replacement: Supplied) {
+        let mut by_source = self.supplied.lock().unwrap_or_else(PoisonError::into_inner);
         by_source.insert(source, replacement);
-        let policies: Vec<Arc<dyn Validator>> = by_source.values().flatten().cloned().collect();
-        self.rule_sets.store(Arc::new(RuleSets::new(&self.packs, &policies, &self.settings)));
+        let policies: Vec<Arc<dyn Validator>> =
+            by_source.values().flat_map(|source| &source.policies).cloned().collect();
+        let exceptions = by_source.values().flat_map(|source| &source.exceptions).cloned().collect();
+        self.rule_sets.store(Arc::new(RuleSets::new(&self.packs, &policies, &self.settings, &exceptions)));
         let all = [self.packs.clone(), policies].concat();
         self.current.send_replace(Arc::new(Engine::new(all, self.settings.clone())));
     }

@@ -10,7 +10,11 @@ packs:
   hazelcast: {nodeDiscovery: false, operator: "5.17", openshift: false}
   mesos: {principalPrefix: ""}
 actions: ["polardbx/*=audit", "*-exists=warn"]
+library: [allowed-registries, required-labels, ingress-hosts]
 policies:
+  exceptions:
+    removed: null
+    long-jobs: {rules: [large-numbers/*], objects: [{namespace: batch}], reason: They run for months, expires: 2099-01-01}
   shipped:
     removed: null
     large-numbers:

@@ -40,6 +40,20 @@
 {{- range $name, $spec := $values.policies.shipped }}
 {{- include "fieldgate.checkShape" (dict "value" $spec "schema" $schema "path" (print "policies.shipped." $name)) }}
 {{- end }}
+{{- $crd = .Files.Get "generated/crds/policies/fieldpolicyexceptions.fieldgate.dev.json" | fromJson }}
+{{- $schema = (first $crd.spec.versions).schema.openAPIV3Schema.properties.spec }}
+{{- range $name, $spec := $values.policies.exceptions }}
+{{- include "fieldgate.checkShape" (dict "value" $spec "schema" $schema "path" (print "policies.exceptions." $name)) }}
+{{- end }}
+{{- $library := (.Files.Get "generated/policies.json" | fromJson).library }}
+{{- range $values.library }}
+{{- if not (hasKey $library .) }}
+{{- fail (printf "library has no policy %q; its policies are %s" . (keys $library | sortAlpha | join ", ")) }}
+{{- end }}
+{{- if get ($values.policies.shipped | default dict) . }}
+{{- fail (printf "%s is both in library and in policies.shipped" .) }}
+{{- end }}
+{{- end }}
 {{- end }}
 
 {{/*

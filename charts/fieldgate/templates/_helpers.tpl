@@ -81,12 +81,18 @@ metadata:
 {{- toJson $files }}
 {{- end }}
 
-{{/* The shipped policies as one file. Helm may leave a null where a later values file removes one. */}}
+{{/* The shipped policies and exceptions as one file. Helm may leave a null where a later values file removes one. */}}
 {{- define "fieldgate.shippedPolicies" -}}
 {{- range $name, $spec := .Values.policies.shipped }}
 {{- if $spec }}
 ---
 {{ dict "apiVersion" "fieldgate.dev/v1alpha1" "kind" "FieldPolicy" "metadata" (dict "name" $name) "spec" $spec | toYaml }}
+{{- end }}
+{{- end }}
+{{- range $name, $spec := .Values.policies.exceptions }}
+{{- if $spec }}
+---
+{{ dict "apiVersion" "fieldgate.dev/v1alpha1" "kind" "FieldPolicyException" "metadata" (dict "name" $name) "spec" $spec | toYaml }}
 {{- end }}
 {{- end }}
 {{- end }}
@@ -140,6 +146,9 @@ client-ca.crt: {{ quote . }}
 - --hazelcast-openshift={{ $values.packs.hazelcast.openshift }}
 {{- end }}
 - {{ printf "--mesos-principal-prefix=%s" $values.packs.mesos.principalPrefix | quote }}
+{{- range $values.library }}
+- {{ printf "--library=%s" . | quote }}
+{{- end }}
 {{- range $values.actions }}
 - {{ printf "--action=%s" . | quote }}
 {{- end }}

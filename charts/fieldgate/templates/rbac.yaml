@@ -36,10 +36,18 @@ rules:
   {{- toYaml . | nindent 2 }}
   {{- end }}
   {{- end }}
-  # What any policy may need: Namespaces for selectors, CRDs for schemas, and the parents of /scale.
+  # What any policy may need: Namespaces, CRDs for schemas, the parents of /scale, and the owners of Pods.
   {{- toYaml $policies.reads | nindent 2 }}
+  {{- $libraryReads := list }}
+  {{- range .Values.library }}
+  {{- $libraryReads = concat $libraryReads (get $policies.library . | default list) }}
+  {{- end }}
+  {{- with uniq $libraryReads }}
+  # What the chosen policies of the library look up.
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
   {{- if .Values.policies.fromCluster }}
-  # FieldPolicies, and their Ready condition.
+  # FieldPolicies and their exceptions, and their Ready condition.
   {{- toYaml $policies.access | nindent 2 }}
   {{- end }}
   {{- if .Values.lookups.secrets.allNamespaces }}

@@ -2,6 +2,7 @@
 
 use wildmatch::WildMatch;
 
+use super::library::{self, LibraryRule};
 use crate::apiserver::CATALOGUE;
 use crate::engine::{Action, Class, Ratchet, Rule, RuleRef, builtin};
 use crate::field::text::Quoted;
@@ -10,21 +11,26 @@ use crate::packs::{self, Pack};
 /// No rule's id comes near this, and the search for the nearest takes time in proportion.
 const MAX_COMPARED_CHARS: usize = 128;
 
-/// A rule, and its pack unless it is one of the engine's own.
+/// A rule, and its pack or its policy of the library, unless it is one of the engine's own.
 #[derive(Clone, Copy)]
 pub struct Entry {
     pub rule: &'static Rule,
     pub pack: Option<&'static Pack>,
+    pub library: Option<&'static LibraryRule>,
 }
 
 impl Entry {
     /// The first part of the id.
     pub fn pack_name(&self) -> &'static str {
-        self.pack.map_or("fieldgate", |pack| pack.name)
+        self.rule.id.split_once('/').map_or("", |(name, _)| name)
     }
 
     pub fn pack_title(&self) -> &'static str {
-        self.pack.map_or("The engine", |pack| pack.title)
+        match (self.pack, self.library) {
+            (Some(pack), _) => pack.title,
+            (None, Some(library)) => library.entry.name,
+            (None, None) => "The engine",
+        }
     }
 
     pub fn is_beside(&self, other: &Self) -> bool {
@@ -38,13 +44,15 @@ impl Entry {
 
     /// What a violation leads to without an `--action`.
     pub fn action(&self) -> Action {
-        RuleRef::from(self.rule).action
+        self.library.map_or_else(|| RuleRef::from(self.rule).action, |library| library.action)
     }
 
     /// How the engine treats a violation, in a sentence.
     pub fn treatment(&self) -> &'static str {
-        match (self.rule.class, self.pack.map(|pack| pack.ratchet)) {
+        let ratchet = self.pack.map(|pack| pack.ratchet).or(self.library.map(|_| Ratchet::EachViolation));
+        match (self.rule.class, ratchet) {
             (Class::Advice, _) => "It warns, and never denies.",
+            _ if self.action() == Action::Warn => "It warns, unless `--action` makes it deny.",
             _ if self.is_of_api_server() => {
                 "It denies in `check --kubernetes`, whatever faults the stored object has."
             }
@@ -66,15 +74,21 @@ pub fn all() -> impl Iterator<Item = Entry> {
         .iter()
         .copied()
         .chain([&CATALOGUE])
-        .flat_map(|pack| pack.rules().map(move |rule| Entry { rule, pack: Some(pack) }));
-    of_packs.chain(builtin::RULES.iter().map(|&rule| Entry { rule, pack: None }))
+        .flat_map(|pack| pack.rules().map(move |rule| Entry { rule, pack: Some(pack), library: None }));
+    let of_library =
+        library::rules().map(|library| Entry { rule: &library.rule, pack: None, library: Some(library) });
+    of_packs.chain(of_library).chain(builtin::RULES.iter().map(|&rule| Entry {
+        rule,
+        pack: None,
+        library: None,
+    }))
 }
 
 /// The rules of the pack that `wanted` names, or those whose ids it matches as a glob. There is at least one.
 pub fn select(wanted: &str) -> Result<Vec<Entry>, String> {
     let glob = WildMatch::new(wanted);
     let entries: Vec<Entry> =
-        all().filter(|it| it.pack_name() == wanted || glob.matches(it.rule.id)).collect();
+        all().filter(|entry| entry.pack_name() == wanted || glob.matches(entry.rule.id)).collect();
     if !entries.is_empty() {
         return Ok(entries);
     }

@@ -4,11 +4,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::catalogue::Entry;
+use super::tried::{Error, Tried};
 use crate::offline::{self, Trial};
 use crate::packs::{Example, Pack};
-
-/// Only a malformed example leads to one, which the tests of the catalogue rule out.
-pub type Error = Box<dyn std::error::Error + Send + Sync>;
 
 #[derive(Serialize)]
 pub struct Demonstrations {
@@ -37,24 +35,33 @@ pub struct File {
 impl Demonstrations {
     /// The engine's own rules have none.
     pub fn of(entry: &Entry) -> Result<Option<Self>, Error> {
-        let Some(pack) = entry.pack else { return Ok(None) };
+        let rule = entry.rule;
+        let [failing, passing] = match (entry.pack, entry.library) {
+            (Some(pack), _) => [try_patch(pack, entry, rule.failing)?, try_patch(pack, entry, rule.passing)?],
+            (None, Some(library)) => library.examples()?,
+            (None, None) => return Ok(None),
+        };
         Ok(Some(Self {
-            failing: Demonstration::new(pack, entry, entry.rule.failing, "failing.yaml")?,
-            passing: Demonstration::new(pack, entry, entry.rule.passing, "passing.yaml")?,
+            failing: Demonstration::new(entry, failing, "failing.yaml")?,
+            passing: Demonstration::new(entry, passing, "passing.yaml")?,
         }))
     }
 }
 
+fn try_patch(pack: &Pack, entry: &Entry, patch: &str) -> Result<Tried, Error> {
+    let example = Example::of(pack, entry.rule, patch)?;
+    let (verdict, looks_objects_up) = if entry.is_of_api_server() {
+        (offline::judge_example(&example)?, false)
+    } else {
+        let trial = Trial::new(&example, Vec::new())?;
+        (trial.verdict(), trial.looks_objects_up())
+    };
+    Ok(Tried { example, verdict, looks_objects_up })
+}
+
 impl Demonstration {
-    fn new(pack: &Pack, entry: &Entry, patch: &str, name: &'static str) -> Result<Self, Error> {
-        let rule = entry.rule;
-        let example = Example::of(pack, rule, patch)?;
-        let (verdict, looks_objects_up) = if entry.is_of_api_server() {
-            (offline::judge_example(&example)?, false)
-        } else {
-            let trial = Trial::new(&example, Vec::new())?;
-            (trial.verdict(), trial.looks_objects_up())
-        };
+    fn new(entry: &Entry, tried: Tried, name: &'static str) -> Result<Self, Error> {
+        let (rule, Tried { example, verdict, looks_objects_up }) = (entry.rule, tried);
         let own = verdict.causes.iter().chain(&verdict.warnings).filter(|finding| finding.rule.id == rule.id);
         let findings = own.map(ToString::to_string).collect();
 

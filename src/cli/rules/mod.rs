@@ -2,19 +2,22 @@
 
 mod catalogue;
 mod demonstration;
+mod library;
 #[cfg(test)]
 mod reference;
 mod text;
+mod tried;
 
 use serde::Serialize;
 
 use self::catalogue::Entry;
-use self::demonstration::{Demonstrations, Error};
+use self::demonstration::Demonstrations;
+use self::tried::Error;
 use super::{Exit, Outcome, print};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// A rule to explain; or a pack, or a glob such as 'hazelcast/*-exists', to list [default: list all]
+    /// A rule to explain; or a pack, a policy of the library, or a glob such as 'hazelcast/*-exists', to list [default: list all]
     #[arg(value_name = "ID")]
     id: Option<String>,
 

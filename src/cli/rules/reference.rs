@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::catalogue::{self, Entry};
 use super::demonstration::{Demonstration, Demonstrations};
-use crate::engine::{Action, Kind, Operation};
+use crate::engine::{Action, Kind, Operation, Validator};
 use crate::packs::Pack;
 
 const NOTICE: &str =
@@ -48,13 +48,18 @@ fn the_reference_follows_the_catalogue() {
 }
 
 fn pages() -> Result<BTreeMap<String, String>, fmt::Error> {
-    let mut index = format!("{NOTICE}\n\n# Rules\n\n| pack | judges | rules |\n| --- | --- | --- |\n");
+    let mut index = format!(
+        "{NOTICE}\n\n# Rules\n\n| pack, or policy of the library | judges | rules |\n| --- | --- | --- |\n"
+    );
     let mut pages = BTreeMap::new();
     for entries in catalogue::all().collect::<Vec<Entry>>().chunk_by(Entry::is_beside) {
         let (title, file) = (entries[0].pack_title(), format!("{}.md", entries[0].pack_name()));
-        let judged = entries[0]
-            .pack
-            .map_or("every write".to_owned(), |pack| names(pack.resources.iter().map(|it| &it.kind)));
+        let judged = match (entries[0].pack, entries[0].library) {
+            (Some(pack), _) => names(pack.resources.iter().map(|resource| &resource.kind)),
+            (None, Some(library)) if library.policy.is_on_pods() => "Pods and their workloads".to_owned(),
+            (None, Some(library)) => names(library.policy.kinds().iter()),
+            (None, None) => "every write".to_owned(),
+        };
         writeln!(index, "| [{title}]({file}) | {judged} | {} |", entries.len())?;
         pages.insert(file, page(entries)?);
     }
@@ -66,6 +71,14 @@ fn page(entries: &[Entry]) -> Result<String, fmt::Error> {
     let mut out = format!("{NOTICE}\n\n# {}: rules\n\n", entries[0].pack_title());
     if let Some(pack) = entries[0].pack {
         scope(&mut out, pack)?;
+    }
+    if let Some(library) = entries[0].library {
+        let description = prose(library.policy.description().unwrap_or_default());
+        writeln!(out, "{description} It is a policy of [the library](../library.md).\n")?;
+        writeln!(
+            out,
+            "Each example gives the rule's message, and then a manifest that fails with the `-` lines and passes with the\n`+` lines.\n"
+        )?;
     }
     writeln!(out, "| rule | passes when |\n| --- | --- |")?;
     for entry in entries {

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::fmt;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use serde_json::json;
 
@@ -12,6 +13,7 @@ use crate::field::text::Printable;
 use crate::field::{Path, Reason, Segment, Violation};
 use crate::json::{Document, Value};
 use crate::kinds::Scopes;
+use crate::policy::exception;
 use crate::rule_sources::policy_files::TEST_KIND;
 
 const MAX_SHOWN_CHARS: usize = 400;
@@ -39,6 +41,7 @@ pub fn test_schema() -> serde_json::Value {
                 "type": "object",
                 "properties": {"username": text, "uid": text, "groups": list(&text), "extra": {"type": "object"}},
             },
+            "now": text,
             "causes": list(&finding),
             "warnings": list(&finding),
         },
@@ -84,8 +87,26 @@ impl<'a> Case<'a> {
         self.written.text_at(&["name"])
     }
 
+    pub fn written(&self) -> Value<'a> {
+        self.written
+    }
+
+    /// The `rule` of each cause and warning that it expects, or `""` for one that names none.
+    pub fn expected_rules(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        list(self.written, "causes")
+            .chain(list(self.written, "warnings"))
+            .map(|finding| finding.text_at(&["rule"]))
+    }
+
     pub fn path(&self) -> Path {
         [Segment::Field("cases".to_owned()), Segment::Index(self.index)].into_iter().collect()
+    }
+
+    /// The time of the write, if the case states one.
+    pub fn now(&self) -> Result<Option<SystemTime>, Violation> {
+        let Some(written) = self.written.get("now").and_then(Value::as_str) else { return Ok(None) };
+        let time = exception::parse_time(written);
+        time.map(Some).ok_or_else(|| self.fault("now", Reason::Invalid, exception::TIME_RULE))
     }
 
     /// The verdict on the case's write, or why it is no write that the policy could see.
@@ -111,7 +132,7 @@ impl<'a> Case<'a> {
             .filter_map(|other| Document::parse(other.raw()).ok())
             .map(Arc::new)
             .collect();
-        let inventory = scopes.inventory(&others, true);
+        let inventory = scopes.inventory(&others, true).seen_through(Submission::as_stored);
         let submission = Submission::new(scopes, object, old);
         let mut request = submission.request();
         if operation == Operation::Delete {
@@ -144,8 +165,9 @@ impl<'a> Case<'a> {
 /// The ids of the rules that found a violation, whatever it led to.
 pub fn tripped_rules(verdict: &Verdict) -> impl Iterator<Item = &str> {
     let findings = verdict.causes.iter().chain(&verdict.warnings).chain(&verdict.audited);
-    let violations =
-        findings.filter(|finding| matches!(finding.standing, Standing::Violated | Standing::Ratcheted));
+    let violations = findings.filter(|finding| {
+        matches!(finding.standing, Standing::Violated | Standing::Ratcheted | Standing::Excepted)
+    });
     violations.map(|finding| &*finding.rule.id)
 }
 

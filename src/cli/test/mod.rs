@@ -1,6 +1,6 @@
 //! `fieldgate test`: a policy author's examples, each with the causes that it must give.
 
-mod case;
+pub(super) mod case;
 
 use std::collections::HashSet;
 use std::io::{self, Write};
@@ -10,21 +10,21 @@ use anstyle::{AnsiColor, Style};
 
 use self::case::{Case, Difference};
 use super::{Exit, Outcome, print};
-use crate::engine::{Engine, Settings};
+use crate::engine::{Engine, Exceptions, Settings};
 use crate::field::names::did_you_mean;
 use crate::field::text::{Printable, Quoted};
 use crate::field::{Path, Violation};
 use crate::kinds::{DEFAULT_NAMESPACE, Kinds, Scopes};
 use crate::manifest::{self, Object, Problem};
 use crate::policy::{self, Policy};
-use crate::rule_sources::policy_files::{Compiled, TEST_KIND};
+use crate::rule_sources::policy_files::{Compiled, Loaded, TEST_KIND};
 
 const MAX_NAME_CHARS: usize = 200;
 const FAILED: Style = AnsiColor::Red.on_default().bold();
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
-    /// Files or folders that hold the policies, their FieldPolicyTests, and the CRDs of their kinds
+    /// Files or folders that hold the policies, their exceptions and FieldPolicyTests, and the CRDs of their kinds
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
 }
@@ -43,12 +43,12 @@ pub fn run(args: Args) -> Outcome {
         manifests.objects.iter().filter(|object| is_meant_as_test(object)).cloned().collect();
     let kinds = Kinds::with_definitions(manifests.objects.iter().map(|object| &object.document));
     let scopes = Scopes { kinds: &kinds, default_namespace: DEFAULT_NAMESPACE };
-    let loaded = Compiled::of(manifests).against(&kinds);
+    let mut loaded = Compiled::of(manifests).against(&kinds);
 
-    let (mut errors, mut results) = (loaded.errors, Results::default());
+    let (mut errors, mut results) = (std::mem::take(&mut loaded.errors), Results::default());
     if errors.is_empty() {
         for test in &tests {
-            errors.extend(run_test(test, &loaded.policies, scopes, &mut results).err().into_iter().flatten());
+            errors.extend(run_test(test, &loaded, scopes, &mut results).err().into_iter().flatten());
         }
         if tests.is_empty() {
             errors.push(Problem::new(format!("these paths hold no {}", TEST_KIND.name)));
@@ -79,7 +79,7 @@ fn is_meant_as_test(object: &Object) -> bool {
 
 fn run_test(
     test: &Object,
-    policies: &[Policy],
+    Loaded { policies, exceptions, .. }: &Loaded,
     scopes: Scopes<'_>,
     results: &mut Results,
 ) -> Result<(), Vec<Problem>> {
@@ -95,10 +95,13 @@ fn run_test(
         return Err(vec![test.problem(&Path::of_fields("policy"), message)]);
     };
 
-    let engine = Engine::new(vec![policy.clone().into_validator()], Settings::default());
+    let engine_at = |now| {
+        let exceptions = Exceptions { all: exceptions.clone(), now };
+        Engine::new(vec![policy.clone().into_validator()], Settings::default()).with_exceptions(exceptions)
+    };
     let mut errors = Vec::new();
     for case in Case::all(test.root()) {
-        match case.judge(&engine, scopes) {
+        match case.now().and_then(|now| case.judge(&engine_at(now), scopes)) {
             Ok(verdict) => {
                 results.tripped_rules.extend(case::tripped_rules(&verdict).map(str::to_owned));
                 let differences = case.differences(&verdict);

@@ -1,12 +1,13 @@
 //! What a policy needs of the cluster, and what of that is lacking.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::SystemTime;
 
 use super::registration::{Demand, Labelled, Registration, Scope, Target, Versions};
 use super::survey::{CRD, Definition, Installed, Read, Survey};
 use crate::cluster::Resource;
-use crate::engine::{Action, Kind, Operation, Settings, Validator};
-use crate::policy::{self, FailurePolicy, Policy};
+use crate::engine::{Action, Exception, Kind, OneName, Operation, Settings, Validator};
+use crate::policy::{self, FailurePolicy, Policy, exception};
 
 const NAMESPACE: Kind<'static> = Kind::new("", "v1", "Namespace");
 
@@ -14,6 +15,7 @@ const NAMESPACE: Kind<'static> = Kind::new("", "v1", "Namespace");
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Problem {
     Invalid,
+    Expired,
     NeverCalled,
     NotRegistered,
     KindNotInstalled,
@@ -37,6 +39,16 @@ impl Assessment {
         Self { problems, warnings: Vec::new(), action }
     }
 
+    /// That of a valid exception.
+    pub fn of_exception(exception: &Exception, now: SystemTime) -> Self {
+        let warnings = exception::mistakes(exception).iter().map(ToString::to_string).collect();
+        let mut assessment = Self { warnings, ..Self::default() };
+        if exception.is_expired(now) {
+            assessment.problems.insert((Problem::Expired, exception::EXPIRED.to_owned()));
+        }
+        assessment
+    }
+
     /// The problems, and then the warnings.
     pub fn remarks(&self) -> impl Iterator<Item = &str> {
         self.problems.iter().map(|(_, why)| why).chain(&self.warnings).map(String::as_str)
@@ -45,17 +57,24 @@ impl Assessment {
 
 /// The kinds that a policy judges or looks up.
 pub fn kinds(policy: &Policy) -> impl Iterator<Item = Kind<'static>> {
-    policy.kinds().into_iter().chain(lookups(policy).into_iter().map(|(kind, _)| kind))
+    policy.kinds().into_iter().chain(lookups(policy).into_iter().map(|lookup| lookup.kind))
 }
 
-/// The kinds that a policy looks up, each with a verb that this takes.
-fn lookups(policy: &Policy) -> Vec<(Kind<'static>, &'static str)> {
+/// One way in which a policy reads other objects.
+struct Lookup {
+    kind: Kind<'static>,
+    verb: &'static str,
+    only: Option<OneName>,
+}
+
+fn lookups(policy: &Policy) -> Vec<Lookup> {
     let by_name = policy.references().into_iter().chain(policy.reads_namespaces().then_some(NAMESPACE));
-    let indexed = policy
-        .indexes()
-        .into_iter()
-        .flat_map(|index| ["get", "list", "watch"].map(|verb| (index.kind.clone(), verb)));
-    by_name.map(|kind| (kind, "get")).chain(indexed).collect()
+    let mut lookups: Vec<Lookup> = by_name.map(|kind| Lookup { kind, verb: "get", only: None }).collect();
+    for index in policy.indexes() {
+        let lookup = |verb| Lookup { kind: index.kind.clone(), verb, only: index.only.clone() };
+        lookups.extend(["get", "list", "watch"].map(lookup));
+    }
+    lookups
 }
 
 /// Reads policies in the light of a survey.
@@ -70,11 +89,12 @@ impl Assessor<'_> {
     /// The permissions that a policy needs.
     pub fn reads(&self, policy: &Policy) -> Vec<Read> {
         let mut reads = self.scale_reads(policy);
-        for (kind, verb) in lookups(policy) {
+        for Lookup { kind, verb, only } in lookups(policy) {
             let Some(Installed { resource, .. }) = self.survey.installed(&kind) else { continue };
-            let read = |namespace| Read { resource: resource.clone(), verb, namespace };
+            let (name, own_namespace) = only.map_or((None, None), |only| (Some(only.name), only.namespace));
+            let read = |namespace| Read { resource: resource.clone(), verb, namespace, name: name.clone() };
             match (kind == Kind::SECRET, verb, self.secret_namespaces) {
-                (false, ..) | (true, "get", None) => reads.push(read(None)),
+                (false, ..) | (true, "get", None) => reads.push(read(own_namespace)),
                 (true, "get", Some(listed)) => reads.extend(listed.iter().cloned().map(Some).map(read)),
                 (true, ..) => {}
             }
@@ -194,7 +214,12 @@ impl Assessor<'_> {
         }
         (policy.with_scale_routes(&self.survey.routes).scale_routes().iter())
             .filter_map(|route| self.survey.installed(&route.kind))
-            .map(|parent| Read { resource: parent.resource.clone(), verb: "get", namespace: None })
+            .map(|parent| Read {
+                resource: parent.resource.clone(),
+                verb: "get",
+                namespace: None,
+                name: None,
+            })
             .collect()
     }
 

@@ -1,4 +1,4 @@
-//! The policies of `--policy`, reloaded when their files change.
+//! The policies of `--library`, and the policies and exceptions of `--policy`, reloaded when their files change.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -16,26 +16,35 @@ const MAX_BLANK_BYTES: u64 = 64;
 
 pub struct Files {
     paths: Vec<PathBuf>,
+    library: Vec<String>,
     /// The CRDs given with `--with`.
     kinds: Kinds,
     in_force: Arc<InForce>,
     poller: FilePoller,
-    /// The names of the policies in force, and the files that were not blank when those were read.
+    /// The names of the policies and exceptions in force, and the files that were not blank when those were read.
     names: BTreeSet<String>,
+    exceptions: BTreeSet<String>,
     filled: Vec<PathBuf>,
 }
 
 impl Files {
     /// Puts the policies into force, if all are valid.
-    pub fn load(paths: &[PathBuf], kinds: Kinds, in_force: Arc<InForce>) -> Result<Self, Problems> {
+    pub fn load(
+        paths: &[PathBuf],
+        library: &[String],
+        kinds: Kinds,
+        in_force: Arc<InForce>,
+    ) -> Result<Self, Problems> {
         let poller = FilePoller::new(paths);
-        let loaded = policy_files::load(paths, &kinds);
+        let loaded = policy_files::load(paths, library, &kinds);
         let mut files = Self {
             paths: paths.to_vec(),
+            library: library.to_vec(),
             kinds,
             in_force,
             poller,
             names: BTreeSet::new(),
+            exceptions: BTreeSet::new(),
             filled: Vec::new(),
         };
         files.enforce(loaded)?;
@@ -44,7 +53,8 @@ impl Files {
 
     /// Reloads the policies if their files have changed.
     pub fn poll(&mut self) {
-        let Some(loaded) = self.poller.poll(|| policy_files::load(&self.paths, &self.kinds)) else {
+        let Some(loaded) = self.poller.poll(|| policy_files::load(&self.paths, &self.library, &self.kinds))
+        else {
             return;
         };
         if let Err(Problems(errors)) = self.enforce(loaded) {
@@ -61,18 +71,20 @@ impl Files {
             return Err(Problems(loaded.errors));
         }
         let names: BTreeSet<String> = loaded.policies.iter().map(|policy| policy.name().to_owned()).collect();
-        if !self.names.is_subset(&names) {
+        let exceptions: BTreeSet<String> =
+            loaded.exceptions.iter().map(|exception| exception.name.clone()).collect();
+        if !self.names.is_subset(&names) || !self.exceptions.is_subset(&exceptions) {
             self.refuse_emptied_files()?;
         }
         for warning in &loaded.warnings {
             tracing::warn!(%warning, "a policy file may hold a mistake");
         }
-        self.in_force.set_files(loaded.policies);
+        self.in_force.set_files(loaded.policies, loaded.exceptions);
         for policy in self.names.difference(&names) {
             tracing::warn!(policy, "a policy has left the files, and is no longer in force");
         }
-        tracing::info!(policies = names.len(), "loaded the policy files");
-        self.names = names;
+        tracing::info!(policies = names.len(), exceptions = exceptions.len(), "loaded the policy files");
+        (self.names, self.exceptions) = (names, exceptions);
         self.filled = self.poller.files().filter(|file| !is_blank(file)).map(Path::to_owned).collect();
         Ok(())
     }
@@ -118,7 +130,11 @@ mod tests {
             let engine = Arc::new(Engines::new(Vec::new(), Settings::default()));
             let mut registry = Registry::default();
             let in_force = Arc::new(InForce::new(engine.clone(), &mut registry));
-            Ok(Self { files: Files::load(&[path.to_owned()], Kinds::default(), in_force)?, engine, registry })
+            Ok(Self {
+                files: Files::load(&[path.to_owned()], &[], Kinds::default(), in_force)?,
+                engine,
+                registry,
+            })
         }
 
         fn rules_after(&mut self, polls: usize) -> Vec<String> {

@@ -1,6 +1,5 @@
 //! The current policies, and their way into the engine.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use prometheus_client::metrics::family::Family;
@@ -8,27 +7,76 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::Registry;
 use tokio::sync::watch;
 
-use super::stored::Stored;
-use crate::engine::ScaleRoute;
+use super::stored::{ByName, Storable, Stored};
+use crate::engine::{Exception, ScaleRoute};
 use crate::policy::Policy;
-use crate::webhook::{Engines, PolicySource};
+use crate::webhook::{Engines, PolicySource, Supplied};
 
-/// Every policy that the server has read.
+/// Every policy and exception that the server has read.
 #[derive(Clone, Default)]
 pub struct Policies {
     pub files: Vec<Policy>,
-    /// By name.
-    pub stored: BTreeMap<String, Arc<Stored>>,
+    pub stored: ByName<Policy>,
+    pub file_exceptions: Vec<Arc<Exception>>,
+    pub stored_exceptions: ByName<Arc<Exception>>,
     routes: Vec<ScaleRoute>,
 }
 
 impl Policies {
     pub fn in_force(&self) -> impl Iterator<Item = &Policy> {
-        self.files.iter().chain(self.stored_in_force())
+        self.files.iter().chain(valid(&self.stored))
     }
 
-    fn stored_in_force(&self) -> impl Iterator<Item = &Policy> {
-        self.stored.values().filter_map(|stored| stored.policy.as_ref())
+    /// Expired ones too.
+    pub fn exceptions(&self) -> impl Iterator<Item = &Arc<Exception>> {
+        self.file_exceptions.iter().chain(valid(&self.stored_exceptions))
+    }
+}
+
+fn valid<T>(stored: &ByName<T>) -> impl Iterator<Item = &T> {
+    stored.values().filter_map(|stored| stored.compiled.as_ref())
+}
+
+fn count_invalid<T>(stored: &ByName<T>) -> usize {
+    stored.values().filter(|stored| !stored.faults.is_empty()).count()
+}
+
+/// A kind whose stored objects the server puts in force.
+pub trait Enforced: Storable {
+    /// Why the server is not ready until they are.
+    const NOT_LOADED: &'static str;
+    /// Whether the server starts without them if it may not list them.
+    const MAY_BE_FORBIDDEN: bool;
+
+    fn stored(policies: &Policies) -> &ByName<Self>;
+
+    fn stored_mut(policies: &mut Policies) -> &mut ByName<Self>;
+}
+
+impl Enforced for Policy {
+    const NOT_LOADED: &'static str = "the stored policies are not loaded";
+    const MAY_BE_FORBIDDEN: bool = false;
+
+    fn stored(policies: &Policies) -> &ByName<Self> {
+        &policies.stored
+    }
+
+    fn stored_mut(policies: &mut Policies) -> &mut ByName<Self> {
+        &mut policies.stored
+    }
+}
+
+impl Enforced for Arc<Exception> {
+    const NOT_LOADED: &'static str = "the stored exceptions are not loaded";
+    /// A role that was written for policies alone keeps working.
+    const MAY_BE_FORBIDDEN: bool = true;
+
+    fn stored(policies: &Policies) -> &ByName<Self> {
+        &policies.stored_exceptions
+    }
+
+    fn stored_mut(policies: &mut Policies) -> &mut ByName<Self> {
+        &mut policies.stored_exceptions
     }
 }
 
@@ -48,7 +96,7 @@ impl InForce {
         registry.register("policies_in_force", "Policies that judge writes", in_force.clone());
         registry.register(
             "policies_invalid",
-            "Policy files and stored policies with errors",
+            "Policy files, and stored policies and exceptions, with errors",
             invalid.clone(),
         );
         Self { engine, policies: watch::Sender::default(), in_force, invalid }
@@ -58,9 +106,9 @@ impl InForce {
         self.policies.subscribe()
     }
 
-    pub fn set_files(&self, files: Vec<Policy>) {
+    pub fn set_files(&self, files: Vec<Policy>, exceptions: Vec<Arc<Exception>>) {
         self.policies.send_modify(|policies| {
-            policies.files = files;
+            (policies.files, policies.file_exceptions) = (files, exceptions);
             self.enforce(PolicySource::Files, policies);
         });
         self.count_invalid_files(0);
@@ -70,17 +118,17 @@ impl InForce {
         set(&self.invalid, PolicySource::Files, count);
     }
 
-    pub fn stored(&self, name: &str) -> Option<Arc<Stored>> {
-        self.policies.borrow().stored.get(name).cloned()
+    pub fn stored<T: Enforced>(&self, name: &str) -> Option<Arc<Stored<T>>> {
+        T::stored(&self.policies.borrow()).get(name).cloned()
     }
 
     /// `edit` says whether it has changed more than a status.
-    pub fn edit_stored(&self, edit: impl FnOnce(&mut BTreeMap<String, Arc<Stored>>) -> bool) {
+    pub fn edit_stored<T: Enforced>(&self, edit: impl FnOnce(&mut ByName<T>) -> bool) {
         self.policies.send_modify(|policies| {
-            if edit(&mut policies.stored) {
+            if edit(T::stored_mut(policies)) {
                 self.enforce(PolicySource::Cluster, policies);
-                let invalid = policies.stored.values().filter(|stored| !stored.faults.is_empty());
-                set(&self.invalid, PolicySource::Cluster, invalid.count());
+                let invalid = count_invalid(&policies.stored) + count_invalid(&policies.stored_exceptions);
+                set(&self.invalid, PolicySource::Cluster, invalid);
             }
         });
     }
@@ -100,12 +148,18 @@ impl InForce {
 
     fn enforce(&self, source: PolicySource, policies: &Policies) {
         let routed = |policy: &Policy| policy.with_scale_routes(&policies.routes).into_validator();
-        let validators: Vec<_> = match source {
-            PolicySource::Files => policies.files.iter().map(routed).collect(),
-            PolicySource::Cluster => policies.stored_in_force().map(routed).collect(),
+        let supplied = match source {
+            PolicySource::Files => Supplied {
+                policies: policies.files.iter().map(routed).collect(),
+                exceptions: policies.file_exceptions.clone(),
+            },
+            PolicySource::Cluster => Supplied {
+                policies: valid(&policies.stored).map(routed).collect(),
+                exceptions: valid(&policies.stored_exceptions).cloned().collect(),
+            },
         };
-        let count = validators.len();
-        self.engine.set_policies(source, validators);
+        let count = supplied.policies.len();
+        self.engine.set_policies(source, supplied);
         set(&self.in_force, source, count);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use tokio::sync::{oneshot, watch};
 use tokio::time::{Instant, sleep_until, timeout};
@@ -10,9 +10,9 @@ use tokio::time::{Instant, sleep_until, timeout};
 use super::assessment::{self, Assessment, Assessor, Problem};
 use super::in_force::{InForce, Policies};
 use super::registration::{self, Demand, Registration};
-use super::status::Statuses;
+use super::statuses::Statuses;
 use super::survey::{CRD, Survey};
-use crate::cluster::{Backoff, Cluster, Detail, Event, Selection};
+use crate::cluster::{Backoff, Cluster, Detail, Error, Event, Selection};
 use crate::controllers::Context;
 use crate::engine::Settings;
 use crate::lookups::Sources;
@@ -55,6 +55,8 @@ pub fn start(
         survey: Survey::default(),
         registration: context.registration.as_ref().map(|name| Registration::follow(cluster, name)),
         statuses: Statuses::default(),
+        exception_statuses: Statuses::default(),
+        next_expiry: None,
         logged: BTreeSet::new(),
     };
     let gate = context.readiness.gate("the first look at the cluster has not ended");
@@ -98,6 +100,9 @@ struct Reconciler {
     survey: Survey,
     registration: Option<Registration>,
     statuses: Statuses,
+    exception_statuses: Statuses,
+    /// When the status of an exception next changes by itself.
+    next_expiry: Option<Instant>,
     /// The complaints of the last pass, each with the policy that it is about, or `""`.
     logged: BTreeSet<(String, String)>,
 }
@@ -121,7 +126,7 @@ impl Reconciler {
                 Ok(()) = self.policies.changed() => {}
                 () = registration_changed => {}
                 Ok(()) = self.changed_groups.changed() => backoff = Backoff::default(),
-                () = sleep_until(retry) => {}
+                () = sleep_until(self.next_expiry.map_or(retry, |expiry| expiry.min(retry))) => {}
             }
             if is_settled && !is_lagging {
                 backoff = Backoff::default();
@@ -130,6 +135,7 @@ impl Reconciler {
                 resync = Instant::now() + RESYNC;
                 self.survey.invalidate_all();
                 self.statuses.resync();
+                self.exception_statuses.resync();
                 self.registration.iter_mut().for_each(Registration::resync);
             }
             self.invalidate_groups_changed_since(last_pass);
@@ -153,8 +159,10 @@ impl Reconciler {
     /// Returns whether all is settled, so that there is nothing to retry.
     async fn pass(&mut self) -> bool {
         let policies = self.policies.borrow_and_update().clone();
+        self.next_expiry = None;
         self.look(&policies).await;
-        let step = || self.cluster.until(Instant::now() + STEP_TIMEOUT);
+        let cluster = self.cluster.clone();
+        let step = || cluster.until(Instant::now() + STEP_TIMEOUT);
         let demands: BTreeSet<Demand> =
             policies.in_force().flat_map(|policy| self.assessor().demands(policy)).collect();
         let registered = match &mut self.registration {
@@ -170,7 +178,7 @@ impl Reconciler {
         let assess = |policy: &Policy| self.assess(policy, &registered);
         let files: Vec<_> = policies.files.iter().map(|policy| (policy.name(), assess(policy))).collect();
         let stored: Vec<_> = (policies.stored.values())
-            .map(|stored| match &stored.policy {
+            .map(|stored| match &stored.compiled {
                 Some(policy) if stored.faults.is_empty() => (&**stored, assess(policy)),
                 earlier => {
                     let action = earlier.as_ref().map(|policy| self.assessor().action(policy));
@@ -179,9 +187,12 @@ impl Reconciler {
             })
             .collect();
         let written = self.statuses.update(&step(), &stored).await;
+        let (exceptions, written_too) = self.assess_exceptions(&policies).await;
+        let written = written.and(written_too);
 
         let all = (files.iter().map(|(name, assessment)| (*name, assessment)))
-            .chain(stored.iter().map(|(stored, assessment)| (&*stored.name, assessment)));
+            .chain(stored.iter().map(|(stored, assessment)| (&*stored.name, assessment)))
+            .chain(exceptions.iter().map(|(name, assessment)| (*name, assessment)));
         let of_policies =
             all.flat_map(|(name, each)| each.remarks().map(move |why| (name.to_owned(), why.to_owned())));
         self.log(
@@ -192,6 +203,35 @@ impl Reconciler {
         self.survey.is_settled()
             && written.is_ok()
             && !matches!(registered, Err(registration::Error::Cluster(_)))
+    }
+
+    /// Writes the status of the stored exceptions, and gives the assessments of all by name.
+    async fn assess_exceptions<'p>(
+        &mut self,
+        policies: &'p Policies,
+    ) -> (Vec<(&'p str, Assessment)>, Result<(), Error>) {
+        let now = SystemTime::now();
+        let time_left =
+            policies.exceptions().filter_map(|exception| exception.expires?.duration_since(now).ok());
+        self.next_expiry = time_left.min().map(|left| Instant::now() + left.min(RESYNC));
+
+        let mut stored = Vec::new();
+        for each in policies.stored_exceptions.values() {
+            stored.push(match &each.compiled {
+                Some(exception) if each.faults.is_empty() => {
+                    (&**each, Assessment::of_exception(exception, now))
+                }
+                _ => (&**each, Assessment::of_faults(&each.faults, None)),
+            });
+        }
+        let cluster = self.cluster.until(Instant::now() + STEP_TIMEOUT);
+        let written = self.exception_statuses.update(&cluster, &stored).await;
+        let files =
+            policies.file_exceptions.iter().map(|each| (&*each.name, Assessment::of_exception(each, now)));
+        (
+            files.chain(stored.into_iter().map(|(each, assessment)| (&*each.name, assessment))).collect(),
+            written,
+        )
     }
 
     async fn look(&mut self, policies: &Policies) {

@@ -39,11 +39,14 @@ pub struct Read {
     pub verb: &'static str,
     /// `None` stands for all.
     pub namespace: Option<String>,
+    /// So it does here.
+    pub name: Option<String>,
 }
 
 impl fmt::Display for Read {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.verb, self.resource)?;
+        self.name.iter().try_for_each(|name| write!(f, " named {name}"))?;
         self.namespace.iter().try_for_each(|namespace| write!(f, " in namespace {namespace}"))
     }
 }
@@ -67,12 +70,12 @@ impl<Q: Ord + Clone, A> Answers<Q, A> {
         self.known.get(question)
     }
 
-    /// Asks those `questions` that are not settled, and forgets all others. A welcome answer settles its question.
+    /// Asks those `questions` that are not settled, and forgets all others. A final answer settles its question.
     async fn ask<F: Future<Output = Result<A, Error>>>(
         &mut self,
         questions: BTreeSet<Q>,
         ask: impl Fn(Q) -> F,
-        is_welcome: fn(&A) -> bool,
+        is_final: fn(&A) -> bool,
     ) {
         self.known.retain(|question, _| questions.contains(question));
         self.settled.retain(|question| questions.contains(question));
@@ -85,7 +88,7 @@ impl<Q: Ord + Clone, A> Answers<Q, A> {
             .collect();
         let mut answers = stream::iter(asks).buffer_unordered(CONCURRENT_QUESTIONS);
         while let Some((question, answer)) = answers.next().await {
-            if answer.as_ref().is_ok_and(is_welcome) {
+            if answer.as_ref().is_ok_and(is_final) {
                 self.settled.insert(question.clone());
             }
             if answer.is_ok() || !matches!(self.known.get(&question), Some(Ok(_))) {
@@ -174,6 +177,7 @@ async fn is_granted(cluster: &Cluster, read: Read) -> Result<bool, Error> {
         group: Some(read.resource.kind.group.to_string()),
         resource: Some(read.resource.plural.clone()),
         namespace: read.namespace,
+        name: read.name,
         ..ResourceAttributes::default()
     };
     let spec = SelfSubjectAccessReviewSpec { resource_attributes: Some(attributes), ..Default::default() };

@@ -64,6 +64,7 @@ fn index(
     Arc::new(Index {
         id: format!("mesos/{name}"),
         kind: kinds::kind(kind),
+        only: None,
         keeps_objects,
         keys: Box::new(keys),
     })

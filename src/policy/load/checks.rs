@@ -104,9 +104,9 @@ impl Loader<'_> {
     }
 
     fn membership(&mut self, at: &Place<'_>) -> Option<Check> {
-        let steps = self.path(at, 0)?;
-        self.read(at, &[Vec::new()], &steps, true);
-        Some(Check::In(steps))
+        let paths = self.paths_from_root(at)?;
+        self.read(at, &paths, &[], true);
+        Some(Check::In { paths, detail: format!("must be one of {}", text(at)?) })
     }
 
     fn unique(&mut self, at: &Place<'_>, paths: &[Vec<Step>]) -> Option<Check> {
@@ -117,6 +117,11 @@ impl Loader<'_> {
             "AcrossNamespaces" => Rivals::OtherNamespaces,
             _ => return None,
         };
+        if self.pods {
+            let detail =
+                "under match.pods it can only be Object, as the Pods of a workload all share their values";
+            return self.invalid(at, detail);
+        }
         let is_metadata = |path: &Vec<Step>| path.first().and_then(Step::name) == Some("metadata");
         if self.kinds.contains(&Kind::SECRET) && !paths.iter().all(is_metadata) {
             return self.invalid(at, "only the metadata of other Secrets is ever read");
@@ -157,5 +162,5 @@ fn index(kind: &Kind<'static>, paths: Arc<[Vec<Step>]>) -> Arc<Index> {
         keys
     };
     let id = format!("{kind} {}", spelled.join(", "));
-    Arc::new(Index { id, kind: kind.clone(), keeps_objects: false, keys: Box::new(keys) })
+    Arc::new(Index { id, kind: kind.clone(), only: None, keeps_objects: false, keys: Box::new(keys) })
 }

@@ -2,33 +2,50 @@
 
 use std::collections::BTreeSet;
 
-use super::{Loader, text};
+use super::{Loader, is_true, text};
 use crate::engine::builtin::POLICY_VALID;
 use crate::engine::reader::Place;
 use crate::engine::{Kind, Operation};
 use crate::field::names;
-use crate::policy::KIND;
-use crate::policy::matching::{Match, Requirement, Selector};
+use crate::json::Type;
+use crate::kinds::pod_template;
+use crate::policy::crd::KIND;
+use crate::policy::matching::{Match, POD, Requirement, Selector};
 use crate::policy::variables::Variable;
 
 const MAX_KINDS: usize = 64;
 
 impl Loader<'_> {
     pub(super) fn matching(&mut self, at: &Place<'_>) -> Match {
-        self.judged_kinds(&at.field("kinds"));
-
-        let listed = at.field("operations");
-        self.refuse_empty_list(&listed);
-        let operations = match listed.value() {
-            Some(_) => listed.items().filter_map(|item| Operation::parse(text(&item)?)).collect(),
-            None => BTreeSet::from([Operation::Create, Operation::Update]),
-        };
+        let (kinds, listed) = (at.field("kinds"), at.field("operations"));
+        let mut operations = BTreeSet::from([Operation::Create, Operation::Update]);
+        self.pods = is_true(&at.field("pods"));
+        if self.pods {
+            self.kinds = [POD].into_iter().chain(pod_template::workloads()).collect();
+            for key in [&kinds, &listed].into_iter().filter(|key| key.value().is_some()) {
+                self.report.forbidden(&POLICY_VALID, key, "may not be set beside pods: true");
+            }
+        } else {
+            if kinds.value().is_none()
+                && at.value().is_some_and(|written| written.json_type() == Type::Object)
+            {
+                self.report.required(&POLICY_VALID, &kinds, "a policy needs kinds, or pods: true");
+            }
+            self.judged_kinds(&kinds);
+            self.refuse_empty_list(&listed);
+            if listed.value().is_some() {
+                operations = listed.items().filter_map(|item| Operation::parse(text(&item)?)).collect();
+            }
+            if operations.contains(&Operation::Create) {
+                self.warn_of_lost_pods(&kinds);
+            }
+        }
 
         let written = at.field("condition");
         let condition = self.expression(&written, &[]);
         if condition
             .as_ref()
-            .is_some_and(|it| it.mentions(Variable::Value) || it.mentions(Variable::OldValue))
+            .is_some_and(|cel| cel.mentions(Variable::Value) || cel.mentions(Variable::OldValue))
         {
             self.report.invalid(
                 &POLICY_VALID,
@@ -37,6 +54,7 @@ impl Loader<'_> {
             );
         }
         Match {
+            pods: self.pods,
             kinds: self.kinds.clone(),
             operations: operations.into_iter().collect(),
             objects: self.selector(&at.field("objectSelector")),
@@ -60,6 +78,21 @@ impl Loader<'_> {
                 Some(kind) if !self.kinds.contains(&kind) => self.kinds.push(kind),
                 _ => {}
             }
+        }
+    }
+
+    /// A controller's CREATE is never ratcheted.
+    fn warn_of_lost_pods(&mut self, kinds: &Place<'_>) {
+        let is_made_by_controllers = |item: &Place<'_>| {
+            let kind = item.value().map(Kind::of);
+            kind.is_some_and(|kind| {
+                matches!((&*kind.group, &*kind.name), ("", "Pod") | ("apps", "ReplicaSet") | ("batch", "Job"))
+            })
+        };
+        if let Some(item) = kinds.items().find(is_made_by_controllers) {
+            let detail = "a stored workload that breaks a rule will lose its Pods, as its controller's writes are \
+                denied; with match.pods: true in place of kinds, it keeps them";
+            self.warn(&item, detail);
         }
     }
 

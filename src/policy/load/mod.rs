@@ -3,49 +3,41 @@
 //! [`shape`] reports values of the wrong type, so the rest takes them for absent and says nothing more.
 
 mod checks;
+mod expressions;
 mod matching;
+mod paths;
 mod rules;
 mod shape;
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use serde_json::json;
 pub use shape::misfits;
 
-use super::path::{self, Step};
+use super::compiled::Compiled;
+use super::crd::{self, KIND};
+use super::data::{DataSources, Params};
+use super::reach::FailurePolicy;
 use super::reads::FieldRead;
-use super::{Compiled, FailurePolicy, KIND, crd};
 use crate::engine::builtin::POLICY_VALID;
 use crate::engine::reader::Place;
 use crate::engine::{Kind, Report};
-use crate::field::{Reason, names};
+use crate::field::text::on_one_line;
+use crate::field::{Reason, Violation, names};
 use crate::json::Value;
-use crate::policy::variables::{Expression, Variable};
+
+/// The first parts of the ids of the engine's rules and of the packs', which no policy may share.
+pub const RESERVED_NAMES: [&str; 6] =
+    ["fieldgate", "polardbx", "hazelcast", "gardener", "mesos", "pacemaker"];
 
 const MAX_SPEC_BYTES: usize = 256 << 10;
 const MAX_RULES: usize = 256;
 const MAX_PATTERNS: usize = 256;
 
-/// The steps of a path, with those of the rules that it is nested in.
-const MAX_PATH_STEPS: usize = 32;
-
 /// Nested `fields` multiply, and the work of a review with them.
 const MAX_PATHS: usize = 4096;
 
-static SCHEMA: LazyLock<serde_json::Value> = LazyLock::new(|| {
-    json!({
-        "type": "object",
-        "required": ["apiVersion", "kind", "metadata", "spec"],
-        "properties": {
-            "apiVersion": {"type": "string", "enum": [KIND.api_version()]},
-            "kind": {"type": "string", "enum": [KIND.name]},
-            "metadata": {"type": "object"},
-            "spec": crd::spec(),
-            "status": {},
-        },
-    })
-});
+static SCHEMA: LazyLock<serde_json::Value> = LazyLock::new(|| crd::manifest(&KIND, crd::spec()));
 
 /// What is left of a limit. Only the first thing past it is reported.
 struct Allowance {
@@ -69,10 +61,24 @@ impl Allowance {
     }
 }
 
+/// What a policy says of `params` and `namespaceObject`.
+#[derive(Default)]
+struct DataUse {
+    /// Whether `spec.params` is written, be it valid or not.
+    has_params: bool,
+    params: Option<Params>,
+    reads_params: bool,
+    reads_namespace: bool,
+}
+
 struct Loader<'r> {
     report: &'r mut Report,
     name: String,
     kinds: Vec<Kind<'static>>,
+    /// Whether it has `match.pods`.
+    pods: bool,
+    data: DataUse,
+    warnings: Vec<Violation>,
     ids: HashSet<String>,
     reads: Vec<FieldRead>,
     rules: Allowance,
@@ -94,6 +100,9 @@ pub fn compile(object: Value<'_>, report: &mut Report) -> Option<Compiled> {
         report,
         name: String::new(),
         kinds: Vec::new(),
+        pods: false,
+        data: DataUse::default(),
+        warnings: Vec::new(),
         ids: HashSet::new(),
         reads: Vec::new(),
         rules: Allowance::new(MAX_RULES, "rules"),
@@ -103,20 +112,32 @@ pub fn compile(object: Value<'_>, report: &mut Report) -> Option<Compiled> {
     if metadata.value().is_some() {
         loader.policy_name(&metadata.field("name"));
     }
+    loader.params(&spec.field("params"));
     let matching = loader.matching(&spec.field("match"));
     let rules = loader.top_rules(&spec);
-    let Loader { report, name, reads, .. } = loader;
-    let failure_policy = text(&spec.field("failurePolicy")).and_then(FailurePolicy::parse);
-    report
-        .findings()
-        .is_empty()
-        .then(|| Compiled { failure_policy, ..Compiled::new(name, matching, rules, reads) })
+    let Loader { report, name, reads, warnings, data, .. } = loader;
+    report.findings().is_empty().then(|| Compiled {
+        name,
+        description: text(&spec.field("description")).map(on_one_line),
+        matching,
+        failure_policy: text(&spec.field("failurePolicy")).and_then(FailurePolicy::parse),
+        // What no expression reads is not looked up.
+        data: DataSources::new(data.reads_namespace, if data.reads_params { data.params } else { None }),
+        rules,
+        reads,
+        warnings,
+    })
 }
 
 impl Loader<'_> {
     fn invalid<T>(&mut self, at: &Place<'_>, detail: impl Into<String>) -> Option<T> {
         self.report.invalid(&POLICY_VALID, at, detail);
         None
+    }
+
+    fn warn(&mut self, at: &Place<'_>, detail: &str) {
+        let detail = detail.to_owned();
+        self.warnings.push(Violation { field: at.path(), reason: Reason::Invalid, value: None, detail });
     }
 
     fn refuse_empty_list(&mut self, list: &Place<'_>) {
@@ -126,17 +147,14 @@ impl Loader<'_> {
     }
 
     fn policy_name(&mut self, at: &Place<'_>) {
-        let is_taken = |name| name == "fieldgate" || crate::packs::ALL.iter().any(|pack| pack.name == name);
         match text(at) {
             None => {
                 self.report.required(&POLICY_VALID, at, "the name is the first part of each rule's id");
             }
             Some(name) if !names::is_dns1123_subdomain(name) => {
-                let detail =
-                    "must be at most 253 of a-z, 0-9, '-' and '.', with a letter or digit at both ends";
-                self.report.invalid(&POLICY_VALID, at, detail);
+                self.report.invalid(&POLICY_VALID, at, crd::NAME_RULE);
             }
-            Some(name) if is_taken(name) => {
+            Some(name) if RESERVED_NAMES.contains(&name) => {
                 self.report.invalid(&POLICY_VALID, at, "is taken by built-in rules, whose ids start with it");
             }
             Some(name) => name.clone_into(&mut self.name),
@@ -153,53 +171,12 @@ impl Loader<'_> {
         if !names::is_dns1035_label(&kind.name.to_ascii_lowercase()) {
             return self.invalid(&name, "must be a kind such as Deployment, with no wildcard");
         }
-        if !has_group && !kind.version.strip_prefix('v').is_some_and(|it| it.starts_with(char::is_numeric)) {
+        if !has_group
+            && !kind.version.strip_prefix('v').is_some_and(|rest| rest.starts_with(char::is_numeric))
+        {
             return self.invalid(&api_version, "must have a version, as in apps/v1");
         }
         Some(kind.to_static())
-    }
-
-    /// A path that starts `depth` steps from the root.
-    fn path(&mut self, at: &Place<'_>, depth: usize) -> Option<Vec<Step>> {
-        match path::parse(text(at)?) {
-            Ok(steps) if depth + steps.len() <= MAX_PATH_STEPS => Some(steps),
-            Ok(_) => {
-                self.invalid(at, format!("a path may have at most {MAX_PATH_STEPS} steps from the root"))
-            }
-            Err(why) => self.invalid(at, why),
-        }
-    }
-
-    /// Notes that what is written `at` reads `steps` beneath each of `parents`, and returns those paths.
-    fn read(
-        &mut self,
-        at: &Place<'_>,
-        parents: &[Vec<Step>],
-        steps: &[Step],
-        is_whole: bool,
-    ) -> Vec<Vec<Step>> {
-        if self.paths.take(parents.len(), at, self.report).is_none() {
-            return Vec::new();
-        }
-        let paths: Vec<Vec<Step>> = parents.iter().map(|parent| [parent, steps].concat()).collect();
-        self.reads.push(FieldRead { at: at.path(), paths: paths.clone(), is_whole });
-        paths
-    }
-
-    /// An expression whose `self` is at one of `paths`.
-    fn expression(&mut self, at: &Place<'_>, paths: &[Vec<Step>]) -> Option<Expression> {
-        self.patterns.left?;
-        let expression = Expression::compile(text(at)?).map_or_else(|why| self.invalid(at, why), Some)?;
-        self.patterns.take(expression.pattern_count(), at, self.report)?;
-        for read in expression.reads() {
-            let steps: Vec<Step> = read.path.iter().cloned().map(Step::Field).collect();
-            match read.variable {
-                Variable::Value | Variable::OldValue => self.read(at, paths, &steps, true),
-                Variable::Object | Variable::OldObject => self.read(at, &[Vec::new()], &steps, true),
-                Variable::Request => continue,
-            };
-        }
-        Some(expression)
     }
 }
 

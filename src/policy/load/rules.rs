@@ -7,16 +7,18 @@ use crate::engine::{Action, Class, RuleRef};
 use crate::field::names;
 use crate::field::text::on_one_line;
 use crate::json::{Type, Value};
-use crate::policy::MAX_RULE_NESTING;
+use crate::policy::crd::MAX_RULE_NESTING;
 use crate::policy::path::Step;
-use crate::policy::rule::{Change, Needs, Rule};
+use crate::policy::rule::{Change, Check, MAX_MESSAGE_BYTES, Needs, Rule};
 use crate::policy::scalar::Notation;
 use crate::policy::variables::{Expression, Variable};
 
-const MAX_MESSAGE_BYTES: usize = 1024;
-
 /// The keys of a rule that check nothing.
-const NO_CHECKS: [&str; 6] = ["name", "field", "fields", "when", "message", "action"];
+const NO_CHECKS: [&str; 9] =
+    ["name", "summary", "description", "field", "fields", "when", "message", "messageExpression", "action"];
+
+/// Flux takes these words in a denial for a change that it may force, by deleting the object and making it anew.
+const WORDS_THAT_FORCE: [&str; 2] = ["is immutable", "immutable field"];
 
 /// The checks that compare all that a list or map holds.
 const DEEP_CHECKS: [&str; 5] = ["oneOf", "immutable", "mayOnly", "in", "unique"];
@@ -77,36 +79,58 @@ impl Loader<'_> {
 
         let position = format!("{}{index}", parent.position);
         let id = self.rule_id(at, &position);
-        let (fields, paths) = self.fields(at, &parent.paths);
-        let mut own = Inherited {
+        let (fields, paths) = self.fields(at, parent);
+        let mut for_nested = Inherited {
             level: parent.level + 1,
             position: format!("{position}."),
             paths,
             action: action(at).unwrap_or(parent.action),
             ..parent.clone()
         };
-        let when = self.expression(&at.field("when"), &own.paths);
-        when.iter().for_each(|when| own.depend_on(when));
+        let when = self.expression(&at.field("when"), &for_nested.paths);
+        if let Some(when) = &when {
+            for_nested.depend_on(when);
+        }
         let notation = text(&at.field("as")).and_then(Notation::named);
-        let checks = self.checks(at, notation, &own.paths);
+        let checks = self.checks(at, notation, &for_nested.paths);
+        // Nested rules depend on its `when`, but only the rule itself on its `expression`.
+        let (expression, mut own) = (checks.iter().find_map(Check::expression), for_nested.clone());
+        if let Some(expression) = expression {
+            own.depend_on(expression);
+        }
+        self.warn_of_forcing_words(at);
         let mut rule = Rule {
             id: RuleRef { id: id.into(), class: own.class, action: own.action },
+            summary: text(&at.field("summary")).map(on_one_line),
+            description: text(&at.field("description")).map(on_one_line),
             fields,
-            when: None,
+            self_reads: self_reads(expression, when.as_ref()),
+            object_reads: own.object_reads,
+            when,
             notation,
             is_required: is_true(&at.field("required")),
             checks,
             allowed_changes: self.allowed_changes(at, notation),
             message: self.message(&at.field("message")),
-            nested: self.rule_list(&at.field("rules"), &own),
-            object_reads: Vec::new(),
+            message_expression: self.message_expression(&at.field("messageExpression")),
+            nested: self.rule_list(&at.field("rules"), &for_nested),
             needs: Needs::default(),
         };
-        // Unlike `when`, the rule's own expression is nothing to its nested rules.
-        rule.expressions().for_each(|expression| own.depend_on(expression));
-        (rule.when, rule.id.class, rule.object_reads) = (when, own.class, own.object_reads);
         rule.needs = rule.find_needs();
         Some(rule)
+    }
+
+    fn warn_of_forcing_words(&mut self, rule: &Place<'_>) {
+        for at in [rule.field("message"), rule.field("messageExpression")] {
+            let message = text(&at).map(on_one_line).unwrap_or_default();
+            if let Some(words) = WORDS_THAT_FORCE.iter().find(|words| message.contains(**words)) {
+                let detail = format!(
+                    "on a denial that says \"{words}\", Flux with force deletes the object and makes it anew; \
+                    say \"cannot be changed\""
+                );
+                self.warn(&at, &detail);
+            }
+        }
     }
 
     fn rule_id(&mut self, rule: &Place<'_>, position: &str) -> String {
@@ -125,7 +149,7 @@ impl Loader<'_> {
     }
 
     /// The rule's paths as they are written, and from the root.
-    fn fields(&mut self, rule: &Place<'_>, parents: &[Vec<Step>]) -> (Vec<Vec<Step>>, Vec<Vec<Step>>) {
+    fn fields(&mut self, rule: &Place<'_>, parent: &Inherited) -> (Vec<Vec<Step>>, Vec<Vec<Step>>) {
         let (one, several) = (rule.field("field"), rule.field("fields"));
         match (one.value(), several.value()) {
             (None, None) => {
@@ -136,16 +160,23 @@ impl Loader<'_> {
             }
             _ => self.refuse_empty_list(&several),
         }
-        let depth = parents.iter().map(Vec::len).max().unwrap_or(0);
+        let depth = parent.paths.iter().map(Vec::len).max().unwrap_or(0);
         let is_whole = DEEP_CHECKS.iter().any(|check| rule.field(check).value().is_some());
         let (mut fields, mut paths) = (Vec::new(), Vec::new());
         for written in several.items().chain([one]) {
-            let Some(steps) = self.path(&written, depth) else { continue };
-            if fields.contains(&steps) {
+            let meant = match parent.level {
+                1 => self.paths_from_root(&written),
+                _ => self.path(&written, depth).map(|steps| vec![steps]),
+            };
+            let Some(meant) = meant else { continue };
+            if meant.iter().any(|steps| fields.contains(steps)) {
                 self.report.duplicate(&POLICY_VALID, &written, "");
             } else if self.paths.left.is_some() {
-                paths.extend(self.read(&written, parents, &steps, is_whole));
-                fields.push(steps);
+                paths.extend(match &meant[..] {
+                    [steps] => self.read(&written, &parent.paths, steps, is_whole),
+                    from_root => self.read(&written, from_root, &[], is_whole),
+                });
+                fields.extend(meant);
             }
         }
         (fields, paths)
@@ -173,6 +204,16 @@ impl Loader<'_> {
         };
         is_true(&rule.field("immutable")).then_some(Change::Nothing).into_iter().chain(may_only).collect()
     }
+}
+
+/// The fields of `self` that decide whether `expression` is violated, or none if they cannot be told.
+fn self_reads(expression: Option<&Expression>, when: Option<&Expression>) -> Vec<Vec<String>> {
+    fn of(expression: Option<&Expression>) -> impl Iterator<Item = Vec<String>> {
+        let reads = expression.into_iter().flat_map(Expression::reads);
+        reads.filter(|read| read.variable == Variable::Value).map(|read| read.path.clone())
+    }
+    let paths: Vec<Vec<String>> = of(expression).chain(of(when)).collect();
+    if of(expression).next().is_none() || paths.iter().any(Vec::is_empty) { Vec::new() } else { paths }
 }
 
 fn action(owner: &Place<'_>) -> Option<Action> {

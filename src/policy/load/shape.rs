@@ -8,7 +8,7 @@ use crate::engine::reader::Place;
 use crate::field::names::did_you_mean;
 use crate::field::{Reason, Violation};
 use crate::json::{Type, Value};
-use crate::policy::MAX_RULE_NESTING;
+use crate::policy::crd::MAX_RULE_NESTING;
 
 /// No structure has this many fields, so past it enough unknown ones have been reported.
 const MAX_FIELDS: usize = 100;

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::{Run, Source};
+use super::Run;
+use super::subject::Source;
 use crate::field::Reason;
 use crate::json::{Nulls, Type, Value};
 use crate::policy::rule::{Change, Rule};

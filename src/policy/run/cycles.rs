@@ -6,7 +6,7 @@ use petgraph::algo::{astar, kosaraju_scc};
 use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::Run;
-use super::checks::Subject;
+use super::subject::Subject;
 use crate::field::Reason;
 use crate::field::text::Printable;
 use crate::policy::path::Step;
@@ -18,6 +18,8 @@ const MAX_SEARCHED_EDGES: usize = 100_000;
 const MAX_SPELLED_CYCLES: usize = 100;
 const MAX_SPELLED_NAMES: usize = 16;
 const MAX_NAME_CHARS: usize = 63;
+
+const ON_A_CYCLE: &str = "lies on a cycle";
 
 type Edge = (NodeIndex, NodeIndex);
 type EdgeVisitor<'v> = dyn FnMut(&mut Names, &Spot<'_>, Result<Edge, Misshapen>) + 'v;
@@ -46,7 +48,7 @@ impl Names {
             let mut own = None;
             item.values(&graph.key, |name| own = name.as_str().map(|name| self.node(name)));
             item.visit(&graph.edges, &mut |spot, reached| {
-                let edge = match (reached, spot.value().map(|it| it.as_str()), own) {
+                let edge = match (reached, spot.value().map(|edge| edge.as_str()), own) {
                     (Err(misshapen), ..) => Err(misshapen),
                     (Ok(()), Some(None), _) => Err(Misshapen("a string")),
                     (Ok(()), Some(Some(other)), Some(own)) => Ok((own, self.node(other))),
@@ -79,30 +81,30 @@ impl Names {
 }
 
 impl<'a> Run<'a, '_> {
-    pub(super) fn has_no_cycle(&mut self, it: &Subject<'a, '_>, graph: &Graph) {
+    pub(super) fn has_no_cycle(&mut self, subject: &Subject<'a, '_>, graph: &Graph) {
         let mut names = Names::default();
-        names.each_edge(it.spot, graph, &mut |names, spot, edge| match edge {
+        names.each_edge(subject.spot, graph, &mut |names, spot, edge| match edge {
             Ok((from, to)) => _ = names.graph.add_edge(from, to, ()),
-            Err(Misshapen(expected)) => self.wrong_type(it.rule, spot, expected),
+            Err(Misshapen(expected)) => self.wrong_type(subject.rule, spot, expected),
         });
 
-        let components = names.components();
+        let (components, list) = (names.components(), self.path_identity(subject.spot));
         let mut spellings =
             (MAX_SEARCHED_EDGES / names.graph.edge_count().max(1)).clamp(1, MAX_SPELLED_CYCLES);
-        names.each_edge(it.spot, graph, &mut |names, spot, edge| {
+        names.each_edge(subject.spot, graph, &mut |names, spot, edge| {
             let is_on_cycle = |(from, to): &Edge| components[from.index()] == components[to.index()];
             let Some((from, to)) = edge.ok().filter(is_on_cycle) else { return };
-            let is_kept = self.report.keeps(&it.rule.id);
-            let finding = self.violation(it.rule, it.source, Reason::Invalid, spot, "lies on a cycle");
+            let is_kept = self.report.keeps(&subject.rule.id);
+            let finding = self.violation(subject.rule, subject.source, Reason::Invalid, spot, ON_A_CYCLE);
             if !is_kept {
                 return;
             }
             // An edge is the same wherever its item has moved.
             let ends = [from, to].map(|end| &names.graph[end]);
             if ends.iter().all(|name| name.len() <= MAX_NAME_BYTES) {
-                finding.identified_by((it.source, it.spot.identity(), ends));
+                finding.identified_by((subject.source, &list, ends));
             }
-            if it.rule.message.is_none() && !finding.is_sensitive && spellings > 0 {
+            if finding.violation.detail == ON_A_CYCLE && !finding.is_sensitive && spellings > 0 {
                 finding.violation.detail += &format!(": {}", names.spell(from, to));
                 spellings -= 1;
             }

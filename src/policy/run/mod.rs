@@ -3,35 +3,32 @@
 mod changes;
 mod checks;
 mod cycles;
+mod expressions;
+mod identity;
+mod subject;
 
 use std::collections::{HashMap, HashSet};
 
+use self::subject::{LastAnswer, Seen, Source, Subject};
 use super::rule::Rule;
 use super::scalar::{Notation, Scalar, Unreadable};
+use super::variables::{Evaluator, Expression, Variable};
 use super::walk::{Misshapen, Spot};
 use crate::engine::reader::Located;
-use crate::engine::{Class, Facts, Finding, Operation, Report, Request, RuleRef};
+use crate::engine::{Facts, Finding, Operation, Report, Request, Unknown};
 use crate::field::{Path, Reason};
-use crate::json::{Nulls, Type, Value};
-use crate::policy::variables::{Evaluator, Expression, Variable};
-
-/// The part of a rule that a violation comes from. Each is ratcheted for itself.
-#[derive(Clone, Copy, Hash)]
-enum Source {
-    When,
-    Type,
-    Required,
-    /// The check at this position.
-    Check(usize),
-    Change,
-}
+use crate::json::{Type, Value};
 
 /// The state of one policy's review of one request.
 pub struct Run<'a, 'r> {
     request: &'a Request<'a>,
     facts: &'r Facts<'r>,
     report: &'r mut Report,
+    /// Whether the policy has `match.pods`.
+    is_on_pods: bool,
     evaluator: Evaluator<'a>,
+    message_evaluator: Option<Evaluator<'a>>,
+    last_answers: Vec<LastAnswer<'a>>,
     /// By rule: the canonical texts of the values that its `in` allows.
     members: HashMap<&'a str, HashSet<String>>,
     /// By rule: whether the update changes what its CEL reads of the object.
@@ -46,9 +43,20 @@ impl<'a, 'r> Run<'a, 'r> {
         facts: &'r Facts<'r>,
         evaluator: Evaluator<'a>,
         report: &'r mut Report,
+        is_on_pods: bool,
     ) -> Self {
-        let (members, changed_reads, wrong_types) = Default::default();
-        Self { request, facts, report, evaluator, members, changed_reads, wrong_types }
+        Self {
+            request,
+            facts,
+            report,
+            is_on_pods,
+            evaluator,
+            message_evaluator: None,
+            last_answers: Vec::new(),
+            members: HashMap::new(),
+            changed_reads: HashMap::new(),
+            wrong_types: HashSet::new(),
+        }
     }
 
     /// Runs `rules` on the fields beneath `parent`.
@@ -69,7 +77,7 @@ impl<'a, 'r> Run<'a, 'r> {
         }
     }
 
-    fn field(&mut self, rule: &'a Rule, spot: &Spot<'_>, has_parent: bool, seen: &mut checks::Seen) {
+    fn field(&mut self, rule: &'a Rule, spot: &Spot<'_>, has_parent: bool, seen: &mut Seen) {
         let (value, needs) = (spot.value(), rule.needs);
         let is_updated = needs.any_update && self.request.operation == Operation::Update;
         let has_old = spot.old.value().is_some();
@@ -89,7 +97,7 @@ impl<'a, 'r> Run<'a, 'r> {
         }
     }
 
-    fn own_checks(&mut self, rule: &'a Rule, spot: &Spot<'_>, has_parent: bool, seen: &mut checks::Seen) {
+    fn own_checks(&mut self, rule: &'a Rule, spot: &Spot<'_>, has_parent: bool, seen: &mut Seen) {
         let mut parsed = None;
         if let (Some(notation), Some(value)) = (rule.notation, spot.value()) {
             let Some(scalar) = self.read(rule, spot, value, notation) else { return };
@@ -100,7 +108,7 @@ impl<'a, 'r> Run<'a, 'r> {
         }
         if let Some(value) = spot.value() {
             for (position, check) in rule.checks.iter().enumerate() {
-                let subject = checks::Subject { rule, source: Source::Check(position), spot, value };
+                let subject = Subject { rule, source: Source::Check(position), spot, value };
                 self.check(check, &subject, parsed.as_ref(), seen);
             }
         }
@@ -111,20 +119,15 @@ impl<'a, 'r> Run<'a, 'r> {
         }
     }
 
-    fn is_guard_open(&mut self, rule: &'a Rule, spot: &Spot<'_>) -> bool {
-        let Some(when) = &rule.when else { return true };
-        self.evaluator.holds(when, spot.value(), spot.old.value()).unwrap_or_else(|error| {
-            self.unevaluated(rule, Source::When, spot, &format!("`when` could not be evaluated: {error}"));
-            false
-        })
-    }
-
     /// A guard that looks elsewhere may say that this object has another shape by right.
     fn misshapen(&mut self, rule: &'a Rule, spot: &Spot<'_>, expected: &str) {
         let looks_elsewhere =
             |when: &&Expression| !when.mentions(Variable::Value) && !when.mentions(Variable::OldValue);
         let guard = rule.when.as_ref().filter(looks_elsewhere);
-        if guard.is_none_or(|when| self.evaluator.holds(when, None, None) != Ok(false)) {
+        let may_be_open = |when: &Expression| {
+            self.facts.may_spend(when.cost()) && self.evaluator.holds(when, None, None) != Ok(false)
+        };
+        if guard.is_none_or(may_be_open) {
             self.wrong_type(rule, spot, expected);
         }
     }
@@ -167,12 +170,6 @@ impl<'a, 'r> Run<'a, 'r> {
         }
     }
 
-    /// The rule's own message would pass a broken expression off as a bad value, so the error is kept.
-    fn unevaluated(&mut self, rule: &'a Rule, source: Source, spot: &Spot<'_>, error: &str) {
-        let detail = rule.message.as_ref().map_or(error.to_owned(), |message| format!("{message} ({error})"));
-        self.violation(rule, source, Reason::Invalid, spot, "").violation.detail = detail;
-    }
-
     #[cold]
     fn violation(
         &mut self,
@@ -182,55 +179,29 @@ impl<'a, 'r> Run<'a, 'r> {
         spot: &Spot<'_>,
         detail: impl Into<String>,
     ) -> &mut Finding {
-        let detail = rule.message.clone().unwrap_or_else(|| detail.into());
+        let written = rule.message.clone().unwrap_or_else(|| detail.into());
+        let (detail, fallback) = match self.computed_message(rule, spot) {
+            Some(computed) => (computed, Some(written)),
+            None => (written, None),
+        };
         let (id, identity) = self.ratchet_terms(rule, source, spot);
         let finding = self.report.add(id, reason, spot, detail);
+        // A computed message may quote the value.
+        if let Some(fallback) = fallback
+            && finding.is_sensitive
+        {
+            finding.violation.detail = fallback;
+        }
         match identity {
             Some(identity) => finding.identified_by(identity),
             None => finding,
         }
     }
 
-    /// The rule as the engine must weigh it here, and what an old violation must share with this one to excuse it.
-    fn ratchet_terms(
-        &mut self,
-        rule: &'a Rule,
-        source: Source,
-        spot: &Spot<'_>,
-    ) -> (RuleRef, Option<impl std::hash::Hash + use<>>) {
-        let may_be_old = self.request.operation == Operation::Update
-            && !matches!(source, Source::Change)
-            && rule.id.class == Class::State
-            && self.report.keeps(&rule.id)
-            && !self.changes_what_is_read(rule);
-        let identity = may_be_old.then(|| spot.identity()).flatten().map(|path| {
-            let value = spot.value().filter(|_| !matches!(source, Source::Required));
-            (source, path, value.map(|value| value.canonical(Nulls::Absent)))
-        });
-        let class = if identity.is_some() { Class::State } else { Class::Transition };
-        (RuleRef { class, ..rule.id.clone() }, identity)
-    }
-
-    fn changes_what_is_read(&mut self, rule: &'a Rule) -> bool {
-        let (object, Some(old)) = (self.request.object, self.request.old) else { return false };
-        let differs = |path: &[&str]| match (object.descend(path), old.descend(path)) {
-            (Some(new), Some(old)) => !new.same_as(old, Nulls::Absent),
-            (new, old) => new.is_some() != old.is_some(),
-        };
-        let is_changed = |path: &Vec<String>| {
-            if !path.is_empty() {
-                return differs(&path.iter().map(String::as_str).collect::<Vec<_>>());
-            }
-            // Which fields are read cannot be told: it is the `spec`, or what a kind has in its place.
-            let is_content = |name: &&str| !matches!(*name, "metadata" | "status");
-            let content = |object: Value<'a>| -> HashMap<&str, String> {
-                let members =
-                    object.members().filter(|member| !member.is_null() && is_content(&member.key()));
-                members.map(|member| (member.key(), member.canonical(Nulls::Absent))).collect()
-            };
-            content(object) != content(old)
-        };
-        *self.changed_reads.entry(&rule.id.id).or_insert_with(|| rule.object_reads.iter().any(is_changed))
+    /// The rule lacks a fact.
+    fn unchecked(&mut self, rule: &'a Rule, source: Source, spot: &Spot<'_>, why: &Unknown) {
+        let (id, identity) = self.ratchet_terms(rule, source, spot);
+        self.report.unchecked(id, spot, why).identified_by(identity);
     }
 }
 

@@ -216,8 +216,12 @@ fn a_pod_policy_covers_the_subresources_and_is_told_of_ephemeral_containers() {
     let partial = on_pods("UPDATE", "'spec.containers[*].stdin'");
     assert_eq!(partial.pod_subresources(), ["ephemeralcontainers", "resize"]);
     assert_eq!(brief(&partial.warnings(&Kinds::default())[0]), "spec.rules[0].fields[0] Invalid");
-    let whole = on_pods("CREATE", "'spec.containers[*].stdin', spec.ephemeralContainers");
-    assert!(whole.pod_subresources().is_empty() && whole.warnings(&Kinds::default()).is_empty());
+    assert!(on_pods("CREATE", "spec.containers").pod_subresources().is_empty());
+    for lists in
+        ["'spec.containers[*].stdin', spec.ephemeralContainers", "'spec.containers[*].resources.limits'"]
+    {
+        assert_eq!(on_pods("UPDATE", lists).warnings(&Kinds::default()), [], "{lists}");
+    }
 }
 
 #[test]

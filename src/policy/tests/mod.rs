@@ -1,14 +1,27 @@
 //! What the cases of `tests/conformance/policy.jsonl` cannot show, as `check` makes no such request.
 
+mod data;
+mod exceptions;
+mod library;
 mod loading;
+mod pods;
+mod remote;
 mod requests;
 mod rules;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
 
 use super::*;
-use crate::engine::{Engine, Finding, Inventory, Settings, Store, Verdict};
+use crate::engine::{
+    Engine, Facts, Finding, Inventory, Kind, OnLookupError, Operation, Request, Settings, Store, Validator,
+    Verdict,
+};
+use crate::field::Violation;
 use crate::json::Document;
+use crate::kinds::Kinds;
 
 fn yaml(text: &str) -> Json {
     serde_saphyr::from_str(text).unwrap_or_else(|error| panic!("{text}: {error}"))
@@ -20,7 +33,7 @@ fn document(json: &Json) -> Arc<Document> {
 
 /// The policy `p` with this `spec`. It is on Deployments unless it says otherwise.
 fn manifest(mut spec: Json) -> Json {
-    if spec["match"]["kinds"].is_null() {
+    if spec["match"]["kinds"].is_null() && spec["match"]["pods"].is_null() {
         spec["match"]["kinds"] = json!([{"apiVersion": "apps/v1", "kind": "Deployment"}]);
     }
     json!({"apiVersion": KIND.api_version(), "kind": KIND.name, "metadata": {"name": "p"}, "spec": spec})
@@ -29,6 +42,16 @@ fn manifest(mut spec: Json) -> Json {
 fn policy(spec: &str) -> Policy {
     Policy::compile(document(&manifest(yaml(spec))).root())
         .unwrap_or_else(|faults| panic!("{spec}: {faults:?}"))
+}
+
+/// All that is wrong with the policy of this `spec`.
+fn faults_of(spec: &str) -> Vec<String> {
+    Policy::compile(document(&manifest(yaml(spec))).root())
+        .err()
+        .unwrap_or_default()
+        .iter()
+        .map(brief)
+        .collect()
 }
 
 /// A Deployment with these members, unless they name another kind.

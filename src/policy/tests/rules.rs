@@ -20,19 +20,14 @@ fn updates_are_paired_and_ratcheted_exactly() {
             &["spec.l[1].v Forbidden"],
         ),
         ("{field: 'spec.l[k=*].v', immutable: true}", "l: [{k: 1, v: a}]", "l: [{k: '1', v: b}]", &[]),
-        // One old fault excuses one new one, and a nameless item has none.
+        // One old fault excuses one new one, even in an item with no name.
         (
             "{field: 'spec.l[k=*].v', maximum: 1}",
             "l: [{k: a, v: 2}]",
             "l: [{k: a, v: 2}, {k: a, v: 2}]",
             &["spec.l[1].v Invalid"],
         ),
-        (
-            "{field: 'spec.l[k=*].v', maximum: 1}",
-            "l: [{v: 2}]",
-            "{l: [{v: 2}], x: 1}",
-            &["spec.l[0].v Invalid"],
-        ),
+        ("{field: 'spec.l[k=*].v', maximum: 1}", "l: [{v: 2}]", "{l: [{v: 2}], x: 1}", &[]),
         // What was stored in the wrong shape can be kept, or repaired.
         ("{field: spec.s.size, immutable: true}", "s: big", "s: {size: 1}", &[]),
         ("{field: spec.a, mayOnly: Increase}", "a: '8'", "{a: '8', x: 1}", &[]),

@@ -1,5 +1,6 @@
 //! Scenarios that need real kubelets and controllers. `tests/e2e/node` and `tests/e2e/kind` run them, one at a time.
 
+mod fleet;
 mod install;
 mod limits;
 mod lock_out;

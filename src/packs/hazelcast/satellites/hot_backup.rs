@@ -28,6 +28,7 @@ static RESTORES: LazyLock<Arc<Index>> = LazyLock::new(|| {
     Arc::new(Index {
         id: "hazelcast/restores".to_owned(),
         kind: HAZELCAST,
+        only: None,
         keeps_objects: false,
         keys: Box::new(restored_backup),
     })

@@ -139,6 +139,7 @@ static BY_CLUSTER_AND_TEMPLATE: LazyLock<Arc<Index>> = LazyLock::new(|| {
     Arc::new(Index {
         id: "polardbx/parameters".to_owned(),
         kind: PARAMETER,
+        only: None,
         keeps_objects: false,
         keys: Box::new(keys),
     })

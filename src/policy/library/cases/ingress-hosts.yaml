@@ -4,28 +4,34 @@ policy: ingress-hosts
 cases:
 - name: Ingresses of one namespace share a host
   with:
-  - &shop
+  - &good
     apiVersion: networking.k8s.io/v1
     kind: Ingress
     metadata: {name: web, namespace: shop}
     spec: {rules: [{host: shop.example.com}]}
   object:
-    <<: *shop
+    <<: *good
     metadata: {name: api, namespace: shop}
 
 - name: another namespace cannot take it
-  with: [*shop]
+  with: [*good]
   object:
-    <<: *shop
+    <<: *good
     metadata: {name: web, namespace: billing}
     spec: {rules: [{host: billing.example.com}, {host: shop.example.com}]}
   causes:
-  - {field: "spec.rules[1].host", reason: Duplicate}
+  - {field: "spec.rules[1].host", rule: own-host}
 
-- name: nor catch it without naming it
+- name: nor catch it with a wildcard
   object:
-    <<: *shop
-    spec: {rules: [{host: "*.example.com"}, {}]}
+    <<: *good
+    spec: {rules: [{host: "*.example.com"}]}
   causes:
   - {field: "spec.rules[0].host", rule: no-wildcard}
-  - {field: "spec.rules[1].host", rule: named-host}
+
+- name: nor by naming no host
+  object:
+    <<: *good
+    spec: {rules: [{}]}
+  causes:
+  - {field: "spec.rules[0].host", rule: named-host}
