@@ -1,6 +1,6 @@
 //! fieldgate beside the floor, each in turn under `h2load`. It needs Linux, `h2load` and `curl`.
 //!
-//! `cargo bench --features internals --bench load`
+//! `cargo bench --features internals --bench load`, which after `-- library` runs only the library's review.
 
 mod floor;
 mod server;
@@ -28,9 +28,15 @@ struct Case {
     is_allowed: bool,
 }
 
+fn recorded(name: &str) -> std::io::Result<String> {
+    std::fs::read_to_string(format!("{BENCHES}/reviews/{name}.json"))
+}
+
+fn allowed(name: &'static str) -> Fallible<Case> {
+    Ok(Case { name, review: recorded(name)?, is_allowed: true })
+}
+
 fn cases() -> Fallible<Vec<Case>> {
-    let recorded = |name: &str| std::fs::read_to_string(format!("{BENCHES}/reviews/{name}.json"));
-    let allowed = |name| Fallible::Ok(Case { name, review: recorded(name)?, is_allowed: true });
     let denied = |name, from: &str, faults: [(&str, Value); 2]| {
         let mut review: Value = serde_json::from_str(&recorded(from)?)?;
         for (pointer, value) in faults {
@@ -55,6 +61,14 @@ fn main() -> Fallible<()> {
     if std::env::args().any(|argument| argument == "--be-the-floor") {
         return floor::serve(THREADS);
     }
+    if !std::env::args().any(|argument| argument == "library") {
+        compare(&["--policy", &format!("{BENCHES}/load/baseline.yaml")], cases()?)?;
+    }
+    compare(&["--library", "pod-security-restricted"], vec![allowed("deployment-restricted")?])
+}
+
+/// Prints a table for a server with these `rules`.
+fn compare(rules: &[&str], cases: Vec<Case>) -> Fallible<()> {
     let mut floor = Command::new(std::env::current_exe()?);
     floor.arg("--be-the-floor");
     let mut fieldgate = Command::new(env!("CARGO_BIN_EXE_fieldgate"));
@@ -65,13 +79,13 @@ fn main() -> Fallible<()> {
         "--threads",
         &THREADS.to_string(),
     ]);
-    fieldgate.args(["--policy", &format!("{BENCHES}/load/baseline.yaml")]);
+    fieldgate.args(rules);
     let servers @ [floor, fieldgate] = &[Server::start(floor)?, Server::start(fieldgate)?];
 
     println!("Each cell is fieldgate / floor = ratio, as medians of {ROUNDS} rounds of {CALLS} calls.\n");
     println!("| review | server CPU, µs | p99, µs | reviews a second |\n| --- | --- | --- | --- |");
     let file = tempfile::NamedTempFile::new()?;
-    for case in cases()? {
+    for case in cases {
         std::fs::write(&file, &case.review)?;
         if fieldgate.allows(file.path())? != case.is_allowed || !floor.allows(file.path())? {
             return Err(format!("{} got the wrong verdict", case.name).into());
@@ -88,7 +102,7 @@ fn main() -> Fallible<()> {
         let (cpu, p99, rate) = (cell(|it| it.cpu_micros), cell(|it| it.p99_micros), cell(|it| it.per_second));
         println!("| {} | {cpu} | {p99} | {rate} |", case.name);
     }
-    println!("\nPeak memory, MiB: {}", ratio([floor.peak_mib()?, fieldgate.peak_mib()?]));
+    println!("\nPeak memory, MiB: {}\n", ratio([floor.peak_mib()?, fieldgate.peak_mib()?]));
     Ok(())
 }
 
