@@ -538,9 +538,16 @@ spec:
       jsonPath: .spec.match.kinds[0].kind
       name: Kind
       type: string
-    - jsonPath: .spec.action
+    - description: Whether it judges Pods and the workloads that make them.
+      jsonPath: .spec.match.pods
+      name: Pods
+      type: boolean
+    - jsonPath: .status.action
       name: Action
       type: string
+    - jsonPath: .status.violators
+      name: Violators
+      type: integer
     - jsonPath: .status.conditions[?(@.type=="Ready")].status
       name: Ready
       type: string
@@ -572,6 +579,9 @@ spec:
                 - Warn
                 - Audit
                 type: string
+              description:
+                description: What the policy asks for, in a sentence.
+                type: string
               failurePolicy:
                 description: Whether a write that the policy could deny fails, or
                   is admitted unchecked, while the webhook cannot be called. The default
@@ -581,12 +591,11 @@ spec:
                 - Ignore
                 type: string
               match:
-                description: Which writes the policy judges.
+                description: Which writes the policy judges. It needs kinds or pods.
                 properties:
                   condition:
-                    description: CEL over object, oldObject and request. The policy
-                      applies when it is true or fails to evaluate. Use it to exempt
-                      users.
+                    description: CEL without self. The policy applies when it is true
+                      or fails to evaluate. Use it to exempt users.
                     type: string
                   kinds:
                     description: The kinds that are judged. There are no wildcards.
@@ -692,8 +701,34 @@ spec:
                       - DELETE
                       type: string
                     type: array
+                  pods:
+                    description: 'In place of kinds and operations: the policy is
+                      written for a Pod, and judges each CREATE and UPDATE of a Pod
+                      and of the Pod template of a workload. A stored workload keeps
+                      its Pods.'
+                    type: boolean
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              params:
+                description: The object that is params in CEL. If it is not there,
+                  params is null.
+                properties:
+                  apiVersion:
+                    description: The group and version, as in v1.
+                    type: string
+                  kind:
+                    description: The kind, as in ConfigMap. It may not be Secret.
+                    type: string
+                  name:
+                    description: The object's name.
+                    type: string
+                  namespace:
+                    description: Its namespace; by default that of the judged object.
+                    type: string
                 required:
-                - kinds
+                - apiVersion
+                - kind
+                - name
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               rules:
@@ -732,16 +767,20 @@ spec:
                       - Duration
                       - Version
                       type: string
+                    description:
+                      description: What goes wrong otherwise, for reports.
+                      type: string
                     expression:
-                      description: CEL over self, oldSelf, object, oldObject and request,
-                        which must be true. If it mentions oldSelf, it runs only when
-                        there is an old value.
+                      description: CEL over self, oldSelf, object, oldObject, request,
+                        namespaceObject and params, which must be true. If it mentions
+                        oldSelf, it runs only when there is an old value.
                       type: string
                     field:
                       description: The path of the values to check. a.b steps into
                         an object, [key] into a map and [0] into a list. [*] visits
                         every item or map value; [name=*] visits every item, and pairs
-                        it with the old one of the same name.
+                        it with the old one of the same name. Under match.pods, spec.allContainers
+                        stands for the three lists of containers.
                       type: string
                     fields:
                       description: Several paths, in place of field.
@@ -773,6 +812,10 @@ spec:
                       type: string
                     message:
                       description: Replaces the detail of the rule's causes.
+                      type: string
+                    messageExpression:
+                      description: CEL that gives the detail of the rule's causes.
+                        If it fails, message stands.
                       type: string
                     minimum:
                       description: 'The lowest value allowed: a number, or a value
@@ -853,17 +896,22 @@ spec:
                             - Duration
                             - Version
                             type: string
+                          description:
+                            description: What goes wrong otherwise, for reports.
+                            type: string
                           expression:
-                            description: CEL over self, oldSelf, object, oldObject
-                              and request, which must be true. If it mentions oldSelf,
-                              it runs only when there is an old value.
+                            description: CEL over self, oldSelf, object, oldObject,
+                              request, namespaceObject and params, which must be true.
+                              If it mentions oldSelf, it runs only when there is an
+                              old value.
                             type: string
                           field:
                             description: The path of the values to check. a.b steps
                               into an object, [key] into a map and [0] into a list.
                               [*] visits every item or map value; [name=*] visits
                               every item, and pairs it with the old one of the same
-                              name.
+                              name. Under match.pods, spec.allContainers stands for
+                              the three lists of containers.
                             type: string
                           fields:
                             description: Several paths, in place of field.
@@ -897,6 +945,10 @@ spec:
                             type: string
                           message:
                             description: Replaces the detail of the rule's causes.
+                            type: string
+                          messageExpression:
+                            description: CEL that gives the detail of the rule's causes.
+                              If it fails, message stands.
                             type: string
                           minimum:
                             description: 'The lowest value allowed: a number, or a
@@ -977,17 +1029,23 @@ spec:
                                   - Duration
                                   - Version
                                   type: string
+                                description:
+                                  description: What goes wrong otherwise, for reports.
+                                  type: string
                                 expression:
-                                  description: CEL over self, oldSelf, object, oldObject
-                                    and request, which must be true. If it mentions
-                                    oldSelf, it runs only when there is an old value.
+                                  description: CEL over self, oldSelf, object, oldObject,
+                                    request, namespaceObject and params, which must
+                                    be true. If it mentions oldSelf, it runs only
+                                    when there is an old value.
                                   type: string
                                 field:
                                   description: The path of the values to check. a.b
                                     steps into an object, [key] into a map and [0]
                                     into a list. [*] visits every item or map value;
                                     [name=*] visits every item, and pairs it with
-                                    the old one of the same name.
+                                    the old one of the same name. Under match.pods,
+                                    spec.allContainers stands for the three lists
+                                    of containers.
                                   type: string
                                 fields:
                                   description: Several paths, in place of field.
@@ -1021,6 +1079,10 @@ spec:
                                   type: string
                                 message:
                                   description: Replaces the detail of the rule's causes.
+                                  type: string
+                                messageExpression:
+                                  description: CEL that gives the detail of the rule's
+                                    causes. If it fails, message stands.
                                   type: string
                                 minimum:
                                   description: 'The lowest value allowed: a number,
@@ -1101,11 +1163,16 @@ spec:
                                         - Duration
                                         - Version
                                         type: string
+                                      description:
+                                        description: What goes wrong otherwise, for
+                                          reports.
+                                        type: string
                                       expression:
                                         description: CEL over self, oldSelf, object,
-                                          oldObject and request, which must be true.
-                                          If it mentions oldSelf, it runs only when
-                                          there is an old value.
+                                          oldObject, request, namespaceObject and
+                                          params, which must be true. If it mentions
+                                          oldSelf, it runs only when there is an old
+                                          value.
                                         type: string
                                       field:
                                         description: The path of the values to check.
@@ -1113,7 +1180,8 @@ spec:
                                           and [0] into a list. [*] visits every item
                                           or map value; [name=*] visits every item,
                                           and pairs it with the old one of the same
-                                          name.
+                                          name. Under match.pods, spec.allContainers
+                                          stands for the three lists of containers.
                                         type: string
                                       fields:
                                         description: Several paths, in place of field.
@@ -1148,6 +1216,11 @@ spec:
                                       message:
                                         description: Replaces the detail of the rule's
                                           causes.
+                                        type: string
+                                      messageExpression:
+                                        description: CEL that gives the detail of
+                                          the rule's causes. If it fails, message
+                                          stands.
                                         type: string
                                       minimum:
                                         description: 'The lowest value allowed: a
@@ -1234,12 +1307,16 @@ spec:
                                               - Duration
                                               - Version
                                               type: string
+                                            description:
+                                              description: What goes wrong otherwise,
+                                                for reports.
+                                              type: string
                                             expression:
                                               description: CEL over self, oldSelf,
-                                                object, oldObject and request, which
-                                                must be true. If it mentions oldSelf,
-                                                it runs only when there is an old
-                                                value.
+                                                object, oldObject, request, namespaceObject
+                                                and params, which must be true. If
+                                                it mentions oldSelf, it runs only
+                                                when there is an old value.
                                               type: string
                                             field:
                                               description: The path of the values
@@ -1248,6 +1325,8 @@ spec:
                                                 [*] visits every item or map value;
                                                 [name=*] visits every item, and pairs
                                                 it with the old one of the same name.
+                                                Under match.pods, spec.allContainers
+                                                stands for the three lists of containers.
                                               type: string
                                             fields:
                                               description: Several paths, in place
@@ -1286,6 +1365,11 @@ spec:
                                             message:
                                               description: Replaces the detail of
                                                 the rule's causes.
+                                              type: string
+                                            messageExpression:
+                                              description: CEL that gives the detail
+                                                of the rule's causes. If it fails,
+                                                message stands.
                                               type: string
                                             minimum:
                                               description: 'The lowest value allowed:
@@ -1333,6 +1417,10 @@ spec:
                                               description: The value must be there,
                                                 and be no empty string, list or map.
                                               type: boolean
+                                            summary:
+                                              description: What holds when the rule
+                                                passes, in one line, for reports.
+                                              type: string
                                             unique:
                                               description: 'Where the value may not
                                                 repeat: within the object, or in another
@@ -1353,6 +1441,10 @@ spec:
                                           type: object
                                           x-kubernetes-preserve-unknown-fields: true
                                         type: array
+                                      summary:
+                                        description: What holds when the rule passes,
+                                          in one line, for reports.
+                                        type: string
                                       unique:
                                         description: 'Where the value may not repeat:
                                           within the object, or in another object
@@ -1372,6 +1464,10 @@ spec:
                                     type: object
                                     x-kubernetes-preserve-unknown-fields: true
                                   type: array
+                                summary:
+                                  description: What holds when the rule passes, in
+                                    one line, for reports.
+                                  type: string
                                 unique:
                                   description: 'Where the value may not repeat: within
                                     the object, or in another object of the kind that
@@ -1390,6 +1486,10 @@ spec:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
                             type: array
+                          summary:
+                            description: What holds when the rule passes, in one line,
+                              for reports.
+                            type: string
                           unique:
                             description: 'Where the value may not repeat: within the
                               object, or in another object of the kind that is in
@@ -1407,6 +1507,10 @@ spec:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
                       type: array
+                    summary:
+                      description: What holds when the rule passes, in one line, for
+                        reports.
+                      type: string
                     unique:
                       description: 'Where the value may not repeat: within the object,
                         or in another object of the kind that is in the same namespace,
@@ -1430,11 +1534,172 @@ spec:
             type: object
             x-kubernetes-preserve-unknown-fields: true
           status:
-            description: What the server made of the policy.
+            description: What the server made of it.
+            properties:
+              action:
+                description: The strongest action among the rules in force, after
+                  the server's --action.
+                enum:
+                - Deny
+                - Warn
+                - Audit
+                - "Off"
+                type: string
+              conditions:
+                description: Ready says whether all of it is in force, and if not,
+                  what is wrong.
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When the status last changed.
+                      format: date-time
+                      type: string
+                    message:
+                      description: Why, in full.
+                      type: string
+                    observedGeneration:
+                      description: The generation that was last read.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: Why, in one word.
+                      type: string
+                    status:
+                      description: Whether it holds.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: The condition's name.
+                      type: string
+                  required:
+                  - type
+                  - status
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              observedGeneration:
+                description: The generation that was last read.
+                format: int64
+                type: integer
+              violators:
+                description: How many stored objects broke the policy at the last
+                  scheduled audit.
+                format: int64
+                type: integer
+              warnings:
+                description: What looks like a mistake, but does not stop it.
+                items:
+                  type: string
+                type: array
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/instance: fieldgate
+    app.kubernetes.io/name: fieldgate
+    app.kubernetes.io/version: 0.1.0
+  name: fieldpolicyexceptions.fieldgate.dev
+spec:
+  group: fieldgate.dev
+  names:
+    kind: FieldPolicyException
+    listKind: FieldPolicyExceptionList
+    plural: fieldpolicyexceptions
+    singular: fieldpolicyexception
+  scope: Cluster
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.rules
+      name: Rules
+      type: string
+    - jsonPath: .spec.expires
+      name: Expires
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: FieldPolicyException lets some objects break some rules. A violation
+          that it covers is a warning. It is cluster-scoped, so that a team cannot
+          excuse itself.
+        properties:
+          spec:
+            description: Which objects may break which rules, and until when.
+            properties:
+              expires:
+                description: When it ends, in RFC 3339. A bare date is the start of
+                  that day in UTC.
+                type: string
+              objects:
+                description: The objects that may break them.
+                items:
+                  description: Globs that the written object must all match. There
+                    is at least one.
+                  properties:
+                    kind:
+                      description: A glob over the kind.
+                      type: string
+                    name:
+                      description: A glob over the name. Writers choose names, so
+                        give the namespace too.
+                      type: string
+                    namespace:
+                      description: A glob over the namespace. A cluster-scoped object
+                        matches none, not even *.
+                      type: string
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                type: array
+              reason:
+                description: Why the exception is made, and where that is tracked.
+                type: string
+              rules:
+                description: Globs over the ids of the rules that may be broken, as
+                  in images/*.
+                items:
+                  type: string
+                type: array
+            required:
+            - rules
+            - objects
+            - reason
+            type: object
+            x-kubernetes-preserve-unknown-fields: true
+          status:
+            description: What the server made of it.
             properties:
               conditions:
-                description: Ready says whether the whole policy is in force, and
-                  if not, what is wrong.
+                description: Ready says whether all of it is in force, and if not,
+                  what is wrong.
                 items:
                   properties:
                     lastTransitionTime:
@@ -1474,7 +1739,7 @@ spec:
                 format: int64
                 type: integer
               warnings:
-                description: What looks like a mistake, but does not stop the policy.
+                description: What looks like a mistake, but does not stop it.
                 items:
                   type: string
                 type: array

@@ -73,14 +73,21 @@ rules:
     - get
     - list
     - watch
-  # What any policy may need: Namespaces for selectors, CRDs for schemas, and the parents of /scale.
+  # What any policy may need: Namespaces, CRDs for schemas, the parents of /scale, and the owners of Pods.
+  - apiGroups:
+    - ""
+    resources:
+    - replicationcontrollers
+    verbs:
+    - get
   - apiGroups:
     - ""
     resources:
     - namespaces
-    - replicationcontrollers
     verbs:
     - get
+    - list
+    - watch
   - apiGroups:
     - apiextensions.k8s.io
     resources:
@@ -92,16 +99,26 @@ rules:
   - apiGroups:
     - apps
     resources:
+    - controllerrevisions
+    - daemonsets
     - deployments
     - replicasets
     - statefulsets
     verbs:
     - get
-  # FieldPolicies, and their Ready condition.
+  - apiGroups:
+    - batch
+    resources:
+    - cronjobs
+    - jobs
+    verbs:
+    - get
+  # FieldPolicies and their exceptions, and their Ready condition.
   - apiGroups:
     - fieldgate.dev
     resources:
     - fieldpolicies
+    - fieldpolicyexceptions
     verbs:
     - get
     - list
@@ -110,6 +127,7 @@ rules:
     - fieldgate.dev
     resources:
     - fieldpolicies/status
+    - fieldpolicyexceptions/status
     verbs:
     - patch
 ---

@@ -217,6 +217,7 @@ webhooks:
               'mesosschedulercalls.mesos.fieldgate.dev',
               'pacemakerclusters.pacemaker.fieldgate.dev',
               'fieldpolicies.fieldgate.dev',
+              'fieldpolicyexceptions.fieldgate.dev',
             ])
   # A bad policy can be repaired while the server is down.
   - name: policy-validation.fieldgate.dev
@@ -231,6 +232,7 @@ webhooks:
         - UPDATE
         resources:
         - fieldpolicies
+        - fieldpolicyexceptions
         scope: Cluster
     admissionReviewVersions: [v1]
     sideEffects: None
