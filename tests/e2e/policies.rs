@@ -322,7 +322,8 @@ fn ready_says_when_writes_are_not_sent(cluster: &Cluster) {
         [(hooks, "to any webhook"), (policy("bindings", "v1", "Binding", named), "pods/binding")]
     {
         let name = never_sent["metadata"]["name"].as_str().unwrap();
-        cluster.api().post(POLICIES, &never_sent).ok();
+        let created = cluster.api().post(POLICIES, &never_sent);
+        assert!(created.status == 201 && created.warnings.concat().contains(why), "{created:?}");
         assert!(ready(cluster, name, "NeverCalled").contains(why));
     }
     for name in ["old", "new", "hooks", "bindings"] {

@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use serde_json::{Value, json};
 
 use super::installation::{NAMESPACE, has_kubelets};
-use super::{Cluster, Outcome, eventually, installed, scratch, until, yaml};
+use super::{Cluster, Outcome, REGISTRATIONS, eventually, installed, scratch, until, yaml};
 
 const POLICIES: &str = "/apis/fieldgate.dev/v1alpha1/fieldpolicies";
 const DEPLOYMENT: &str = "/apis/apps/v1/namespaces/fieldgate-system/deployments/fieldgate";
@@ -145,7 +145,14 @@ impl Drop for Release {
         }
         let log = ["logs", "--selector=app.kubernetes.io/instance=fieldgate", "--prefix", "--tail=20"];
         eprintln!("{}\n{}", self.system.kubectl(&["get", "pods"]), self.system.kubectl(&log));
+        // The scenario may have locked the cluster out, so this takes the manual's way back.
+        let repair = || {
+            let _ = self.api().delete(&format!("{REGISTRATIONS}/fieldgate"));
+            self.api().delete(POLICIES).ok();
+            self.kubectl(&["uncordon", "--selector=kubernetes.io/hostname"]).ok();
+            self.upgrade(&["--force-conflicts"]).ok();
+        };
         // A second panic in this thread would abort the scenarios that follow.
-        let _ = std::thread::scope(|scope| scope.spawn(|| self.restore()).join());
+        let _ = std::thread::scope(|scope| scope.spawn(repair).join());
     }
 }

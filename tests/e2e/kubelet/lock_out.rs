@@ -6,6 +6,7 @@ use super::{assert_call_failed, policy};
 use crate::harness::*;
 
 const BINDINGS: &str = "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings";
+const PRIORITY_CLASSES: &str = "/apis/scheduling.k8s.io/v1/priorityclasses";
 
 /// No stored object meets it, and as it reads the request, none is excused.
 const DENY_ALL: &str = "rules: [{name: never, field: metadata, expression: 'request.operation == \"\"'}]";
@@ -53,8 +54,17 @@ fn a_node_joins_while_the_server_is_down() {
     let release = Release::take();
     let bind = ["create", "clusterrolebinding", "joiners", "--clusterrole=system:node-bootstrapper"];
     release.kubectl(&[&bind[..], &["--group=system:bootstrappers"]].concat()).ok();
-    release.enforce(&deny_all(&[("v1", "Node"), ("certificates.k8s.io/v1", "CertificateSigningRequest")]));
+    release.enforce(&deny_all(&[
+        ("v1", "Node"),
+        ("v1", "ConfigMap"),
+        ("certificates.k8s.io/v1", "CertificateSigningRequest"),
+    ]));
     release.stop();
+
+    let publish = ["create", "configmap", "signed", "--namespace=kube-public", "--dry-run=server"];
+    assert!(release.kubectl(&publish).failed().contains("failed calling webhook"));
+    let as_signer = ["--as=system:serviceaccount:kube-system:bootstrap-signer", "--as-group=system:masters"];
+    release.kubectl(&[&publish[..], &as_signer].concat()).ok();
 
     let mut subject = rcgen::CertificateParams::default();
     subject.distinguished_name.push(rcgen::DnType::CommonName, "system:node:joiner");
@@ -80,10 +90,11 @@ fn a_node_joins_while_the_server_is_down() {
     release.kubectl(&["certificate", "approve", "joiner"]).ok();
 
     // The test speaks for the new kubelet. The taint is the API server's, and a real controller has to lift it.
-    create(&json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "joiner"}}), &as_kubelet);
+    let readiness = |status| json!({"conditions": [{"type": "Ready", "status": status}]});
+    let node = json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "joiner"}, "status": readiness("False")});
+    create(&node, &as_kubelet);
     assert!(taints(&release.get("node/joiner")).contains(&"node.kubernetes.io/not-ready"));
-    let ready = json!({"status": {"conditions": [{"type": "Ready", "status": "True"}]}});
-    release.api().merge_patch("/api/v1/nodes/joiner/status", &ready).ok();
+    release.api().merge_patch("/api/v1/nodes/joiner/status", &json!({"status": readiness("True")})).ok();
     until("the node takes Pods", || taints(&release.get("node/joiner")).is_empty());
     release.kubectl(&["delete", "node/joiner"]).ok();
 }
@@ -99,6 +110,7 @@ fn an_upgrade_restores_what_the_replicas_need_while_they_are_down() {
         (rbac, "RoleBinding"),
         ("apiextensions.k8s.io/v1", "CustomResourceDefinition"),
         ("networking.k8s.io/v1", "IPAddress"),
+        ("scheduling.k8s.io/v1", "PriorityClass"),
         ("v1", "Namespace"),
     ]));
     release.stop();
@@ -119,7 +131,14 @@ fn an_upgrade_restores_what_the_replicas_need_while_they_are_down() {
     release.system.kubectl(&[&["delete"], &lost[..]].concat()).ok();
     // Scaling to nothing took the replica count from Helm.
     let secrets = "--set=lookups.secrets.allNamespaces=false,lookups.secrets.namespaces={default}";
-    release.upgrade(&["--force-conflicts", secrets]).ok();
+    let upgrade =
+        ["upgrade", "fieldgate", "charts/fieldgate", "--reuse-values", "--force-conflicts", secrets];
+    release.system.helm(&[&upgrade[..], &["--set=priorityClassName=admission"]].concat()).ok();
+    release.sync_registrations();
+    let class = |name| json!({"metadata": {"name": name}, "value": 1000});
+    assert_call_failed(release.api().post(PRIORITY_CLASSES, &class("other")));
+    release.api().post(PRIORITY_CLASSES, &class("admission")).ok();
+    release.wait_until_serving();
     let denial = release.api().merge_patch(&format!("{BINDINGS}/fieldgate"), &intruder);
     assert!(denial.message().contains("[clusterrolebinding/never]"), "{denial}");
 }
