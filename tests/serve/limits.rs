@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::loads::{self, Target, sized};
-use crate::support::{Server, Volume, policy, volume_of};
+use crate::support::{Server, Volume, config_map, policy, review, volume_of};
 
 fn start(policies: &[Value], flags: &[&str]) -> (Server, Target, Volume) {
     let files = volume_of(policies);
@@ -45,4 +45,30 @@ async fn http2_streams_that_wait_hold_little() {
 async fn senders_that_stall_deny_no_small_review() {
     let growth = growth_under(&[], Target::stall_senders).await;
     assert!(growth < 96, "{growth} MiB");
+}
+
+#[tokio::test]
+async fn slow_patterns_leave_the_io_thread_and_end_with_the_time_of_their_call() {
+    // A search keeps hundreds of states alive for each byte. All the rules together would take minutes.
+    let rules = vec![json!({"field": "data[*]", "notPattern": "a[ab]{500}[^ab]"}); 250];
+    let (server, _, _files) = start(&[policy("slow", json!({"rules": rules}))], &["--threads", "1"]);
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut text = || (0..2000).map(|_| if random.bool() { 'a' } else { 'b' }).collect::<String>();
+    let slow = review(config_map((0..100).map(|_| text()).collect()), None).to_string();
+
+    let (mut first, mut second) = (server.connect().await, server.connect().await);
+    let mut answered_meanwhile = 0;
+    let others = async {
+        loop {
+            assert_eq!(second.validate(&review(config_map(json!({})), None)).await["allowed"], true);
+            answered_meanwhile += 1;
+        }
+    };
+    let response = tokio::select! {
+        response = first.answer("/validate?timeout=2s", slow) => response,
+        () = others => unreachable!(),
+        () = tokio::time::sleep(std::time::Duration::from_secs(60)) => panic!("the rules ran on"),
+    };
+    assert!(response["status"]["message"].as_str().unwrap().contains("did not finish"), "{response}");
+    assert!(answered_meanwhile > 10, "{answered_meanwhile}");
 }

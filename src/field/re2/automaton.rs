@@ -63,6 +63,12 @@ impl Automaton {
         })
     }
 
+    /// At most how many bytes have to be compiled before this text can be searched.
+    pub(super) fn bytes_to_compile(&self, text: &str) -> usize {
+        let slot = if self.uses_ascii_program(text) { &self.for_ascii } else { &self.whole };
+        if lock(slot).strong_count() > 0 { 0 } else { self.bytes }
+    }
+
     fn uses_ascii_program(&self, text: &str) -> bool {
         self.bytes > LARGE_PROGRAM_BYTES && text.is_ascii()
     }

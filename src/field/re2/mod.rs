@@ -95,6 +95,11 @@ impl Pattern {
         self.weight
     }
 
+    /// The most work that a search of this text may be, in steps of one byte through one state.
+    pub fn steps(&self, text: &str) -> usize {
+        self.weight.saturating_mul(text.len()).saturating_add(self.automaton.bytes_to_compile(text))
+    }
+
     /// About how many bytes it compiles to.
     pub fn size(&self) -> usize {
         self.size

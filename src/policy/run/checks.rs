@@ -28,7 +28,10 @@ impl<'a> Run<'a, '_> {
             Check::OneOf(choices) if choices.allow(subject.value, parsed) => {}
             Check::OneOf(choices) => self.fail(subject, Reason::NotSupported, &choices.detail),
             Check::Pattern { pattern, must_match } => {
-                if self.text(subject).is_some_and(|text| pattern.is_match(text) != *must_match) {
+                if let Some(text) = self.text(subject)
+                    && self.facts.may_spend(pattern.steps(text))
+                    && pattern.is_match(text) != *must_match
+                {
                     let verb = if *must_match { "must" } else { "must not" };
                     self.fail(subject, Reason::Invalid, &format!("{verb} match '{}'", pattern.source()));
                 }

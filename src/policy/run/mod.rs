@@ -62,7 +62,12 @@ impl<'a, 'r> Run<'a, 'r> {
     /// Runs `rules` on the fields beneath `parent`.
     pub fn rules(&mut self, rules: &'a [Rule], parent: &Spot<'_>) {
         let has_parent = parent.value().is_some();
+        // A rule passes at most once over all that lies beneath.
+        let steps = parent.value().map_or(0, |value| value.raw().len());
         for rule in rules {
+            if !self.facts.may_spend(steps) {
+                return;
+            }
             if self.request.is_audit && rule.when.as_ref().is_some_and(Expression::reads_user) {
                 continue;
             }
