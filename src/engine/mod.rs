@@ -48,7 +48,7 @@ pub use request::{Operation, Request, Subresource, User};
 pub(crate) use rule::rules;
 pub use rule::{Action, Class, Rule, RuleRef, builtin};
 pub use scale::ScaleRoute;
-pub use sensitive::quotes_secret;
+pub use sensitive::{is_secret_value, quotes_secret};
 pub use settings::{OnLookupError, Settings};
 pub use validator::{Ratchet, Validator};
 pub use verdict::Verdict;

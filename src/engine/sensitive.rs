@@ -45,16 +45,20 @@ pub(super) fn is_secret(place: &Place<'_>, field: &Path, is_in_secret: bool) -> 
     }
     let is_named_as_secret = match field.segments().iter().rfind(|segment| segment.name().is_some()) {
         Some(Segment::Key(key)) => names_secret(key),
-        Some(Segment::Field(name)) if name == "value" => place.holder().is_some_and(is_secret_pair),
         Some(Segment::Field(name)) => is_secret_field(name),
         Some(Segment::Index(_)) | None => false,
     };
-    is_named_as_secret || place.value().and_then(Value::as_str).is_some_and(quotes_secret)
+    is_named_as_secret || place.value().is_some_and(|value| is_secret_value(value, place.holder()))
 }
 
-/// Whether this is an entry of `env`, or the like, whose name says that its `value` is a secret.
-pub fn is_secret_pair(entry: Value<'_>) -> bool {
-    ["name", "key"].into_iter().any(|field| names_secret(entry.text_at(&[field])))
+/// Whether a value may be a secret wherever it is: by its text, or by the name beside it in an entry of `env`.
+pub fn is_secret_value(value: Value<'_>, holder: Option<Value<'_>>) -> bool {
+    let is_named_as_secret =
+        |entry: Value<'_>| ["name", "key"].into_iter().any(|field| names_secret(entry.text_at(&[field])));
+    value.as_str().is_some_and(quotes_secret)
+        || holder.is_some_and(|entry| {
+            entry.json_type() == Type::Object && value.key() == "value" && is_named_as_secret(entry)
+        })
 }
 
 /// Whether a text carries a secret of its own: `--password=x`, or a URL with a password.

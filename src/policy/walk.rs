@@ -97,6 +97,11 @@ impl<'a> Spot<'a> {
         self.place.value()
     }
 
+    /// What the old value lies in.
+    pub fn old_holder(&self) -> Option<Value<'a>> {
+        self.parent?.old.value()
+    }
+
     /// The same spot, for a rule that has no use for old values.
     pub fn unpaired(&self) -> Self {
         Self { old: Old::Unpaired, ..*self }

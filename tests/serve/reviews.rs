@@ -157,7 +157,7 @@ async fn the_value_of_a_variable_that_is_named_as_a_secret_is_never_shown() {
     let with_env = |entries: [(&str, &str); 3]| {
         config_map(json!({"env": entries.map(|(name, value)| json!({"name": name, "value": value}))}))
     };
-    let old = with_env([("DB_PASSWORD", "hunter1"), ("API_TOKEN", "hunter2"), ("LOG_LEVEL", "info")]);
+    let old = with_env([("DB_PASSWORD", "hunter1"), ("API_TOKEN", "hunter2"), ("PIN_SECRET", "hunter3")]);
     let new = with_env([("DB_PASSWORD", "hunter4"), ("API_TOKEN", "hunter5"), ("LOG_LEVEL", "debug")]);
     let response = server.connect().await.validate(&review(new, Some(old))).await.to_string();
     assert!(response.contains("has 6 violations") && response.contains("debug"), "{response}");

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::Run;
 use super::subject::Source;
+use crate::engine::is_secret_value;
 use crate::field::Reason;
 use crate::json::{Nulls, Type, Value};
 use crate::policy::rule::{Change, Rule};
@@ -55,7 +56,11 @@ impl<'a> Run<'a, '_> {
             (Change::Set, ..) => "cannot be changed once it is set",
         };
         let finding = self.violation(rule, Source::Change, Reason::Forbidden, spot, detail);
-        if let Some(previous) = old.and_then(Value::shown) {
+        // Under `[*]`, the old item may be another variable than the new one.
+        if let Some(old) = old
+            && !is_secret_value(old, spot.old_holder())
+            && let Some(previous) = old.shown()
+        {
             finding.was(previous);
         }
     }
