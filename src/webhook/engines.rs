@@ -1,29 +1,12 @@
 //! The engines in force, rebuilt whenever policies change.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use arc_swap::ArcSwap;
 use tokio::sync::watch;
 
 use super::answer::MAX_CAUSES;
-use crate::engine::{Engine, Exception, Exceptions, Settings, Validator};
-
-/// Where policies come from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum PolicySource {
-    /// `--policy` and `--library`.
-    Files,
-    /// `FieldPolicy` and `FieldPolicyException` objects.
-    Cluster,
-}
-
-/// All that one source has.
-#[allow(missing_docs)]
-pub struct Supplied {
-    pub policies: Vec<Arc<dyn Validator>>,
-    pub exceptions: Vec<Arc<Exception>>,
-}
+use crate::engine::{Engine, Exceptions, Settings, Validator};
 
 /// Some packs and policies, set apart by whether they can deny.
 pub struct RuleSet {
@@ -68,7 +51,6 @@ impl RuleSets {
 pub struct Engines {
     packs: Vec<Arc<dyn Validator>>,
     settings: Settings,
-    supplied: Mutex<BTreeMap<PolicySource, Supplied>>,
     rule_sets: ArcSwap<RuleSets>,
     /// One engine of everything, for those who ask what the rules need. It judges no review.
     current: watch::Sender<Arc<Engine>>,
@@ -79,7 +61,7 @@ impl Engines {
     pub fn new(packs: Vec<Arc<dyn Validator>>, settings: Settings) -> Self {
         let rule_sets = ArcSwap::from_pointee(RuleSets::new(&packs, &[], &settings, &Exceptions::default()));
         let current = watch::Sender::new(Arc::new(Engine::new(packs.clone(), settings.clone())));
-        Self { packs, settings, supplied: Mutex::default(), rule_sets, current }
+        Self { packs, settings, rule_sets, current }
     }
 
     pub(super) fn rule_sets(&self) -> Arc<RuleSets> {
@@ -96,15 +78,10 @@ impl Engines {
         self.current.subscribe()
     }
 
-    /// Replaces all the policies and exceptions from one source.
-    pub fn set_policies(&self, source: PolicySource, replacement: Supplied) {
-        let mut by_source = self.supplied.lock().unwrap_or_else(PoisonError::into_inner);
-        by_source.insert(source, replacement);
-        let policies: Vec<Arc<dyn Validator>> =
-            by_source.values().flat_map(|source| &source.policies).cloned().collect();
-        let exceptions = by_source.values().flat_map(|source| &source.exceptions).cloned().collect();
-        self.rule_sets.store(Arc::new(RuleSets::new(&self.packs, &policies, &self.settings, &exceptions)));
-        let all = [self.packs.clone(), policies].concat();
+    /// Replaces all the policies and exceptions.
+    pub fn set_policies(&self, policies: &[Arc<dyn Validator>], exceptions: &Exceptions) {
+        self.rule_sets.store(Arc::new(RuleSets::new(&self.packs, policies, &self.settings, exceptions)));
+        let all = [self.packs.as_slice(), policies].concat();
         self.current.send_replace(Arc::new(Engine::new(all, self.settings.clone())));
     }
 }

@@ -20,7 +20,7 @@ mod validate;
 
 pub use answer::answer;
 pub use certificate::{CertificateError, ServingCertificate, crypto_provider};
-pub use engines::{Engines, PolicySource, Supplied};
+pub use engines::Engines;
 pub use files::FilePoller;
 pub use listener::serve_tls;
 pub use log::{Log, LogArgs};

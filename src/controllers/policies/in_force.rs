@@ -8,9 +8,9 @@ use prometheus_client::registry::Registry;
 use tokio::sync::watch;
 
 use super::stored::{ByName, Storable, Stored};
-use crate::engine::{Exception, ScaleRoute};
+use crate::engine::{Exception, ScaleRoute, Validator};
 use crate::policy::Policy;
-use crate::webhook::{Engines, PolicySource, Supplied};
+use crate::webhook::Engines;
 
 /// Every policy and exception that the server has read.
 #[derive(Clone, Default)]
@@ -82,6 +82,10 @@ impl Enforced for Arc<Exception> {
 
 type BySource = Family<[(&'static str, &'static str); 1], Gauge>;
 
+/// The values of the label `source`.
+const FILES: &str = "files";
+const CLUSTER: &str = "cluster";
+
 /// Each change is in the engine by the time its method returns.
 pub struct InForce {
     engine: Arc<Engines>,
@@ -99,6 +103,9 @@ impl InForce {
             "Policy files, and stored policies and exceptions, with errors",
             invalid.clone(),
         );
+        for source in [FILES, CLUSTER] {
+            set(&in_force, source, 0);
+        }
         Self { engine, policies: watch::Sender::default(), in_force, invalid }
     }
 
@@ -109,13 +116,14 @@ impl InForce {
     pub fn set_files(&self, files: Vec<Policy>, exceptions: Vec<Arc<Exception>>) {
         self.policies.send_modify(|policies| {
             (policies.files, policies.file_exceptions) = (files, exceptions);
-            self.enforce(PolicySource::Files, policies);
+            self.enforce(policies);
+            set(&self.in_force, FILES, policies.files.len());
         });
         self.count_invalid_files(0);
     }
 
     pub fn count_invalid_files(&self, count: usize) {
-        set(&self.invalid, PolicySource::Files, count);
+        set(&self.invalid, FILES, count);
     }
 
     pub fn stored<T: Enforced>(&self, name: &str) -> Option<Arc<Stored<T>>> {
@@ -126,9 +134,10 @@ impl InForce {
     pub fn edit_stored<T: Enforced>(&self, edit: impl FnOnce(&mut ByName<T>) -> bool) {
         self.policies.send_modify(|policies| {
             if edit(T::stored_mut(policies)) {
-                self.enforce(PolicySource::Cluster, policies);
+                self.enforce(policies);
+                set(&self.in_force, CLUSTER, valid(&policies.stored).count());
                 let invalid = count_invalid(&policies.stored) + count_invalid(&policies.stored_exceptions);
-                set(&self.invalid, PolicySource::Cluster, invalid);
+                set(&self.invalid, CLUSTER, invalid);
             }
         });
     }
@@ -138,36 +147,21 @@ impl InForce {
         self.policies.send_if_modified(|policies| {
             if policies.routes != routes {
                 policies.routes = routes.to_vec();
-                self.enforce(PolicySource::Files, policies);
-                self.enforce(PolicySource::Cluster, policies);
+                self.enforce(policies);
             }
             // Routes follow from the policies, so nobody has to look at those again.
             false
         });
     }
 
-    fn enforce(&self, source: PolicySource, policies: &Policies) {
+    /// It is called with the policies locked, so that changes reach the engines in order.
+    fn enforce(&self, policies: &Policies) {
         let routed = |policy: &Policy| policy.with_scale_routes(&policies.routes).into_validator();
-        let supplied = match source {
-            PolicySource::Files => Supplied {
-                policies: policies.files.iter().map(routed).collect(),
-                exceptions: policies.file_exceptions.clone(),
-            },
-            PolicySource::Cluster => Supplied {
-                policies: valid(&policies.stored).map(routed).collect(),
-                exceptions: valid(&policies.stored_exceptions).cloned().collect(),
-            },
-        };
-        let count = supplied.policies.len();
-        self.engine.set_policies(source, supplied);
-        set(&self.in_force, source, count);
+        let validators: Vec<Arc<dyn Validator>> = policies.in_force().map(routed).collect();
+        self.engine.set_policies(&validators, &policies.exceptions().cloned().collect());
     }
 }
 
-fn set(gauges: &BySource, source: PolicySource, count: usize) {
-    let source = match source {
-        PolicySource::Files => "files",
-        PolicySource::Cluster => "cluster",
-    };
+fn set(gauges: &BySource, source: &'static str, count: usize) {
     gauges.get_or_create(&[("source", source)]).set(count.try_into().unwrap_or(i64::MAX));
 }
