@@ -110,6 +110,11 @@ impl Engine {
         self.routes.has_kind_named(name)
     }
 
+    /// Whether some rules are written for another version of this kind only.
+    pub fn knows_other_version(&self, kind: &Kind<'_>) -> bool {
+        self.routes.has_other_version(kind)
+    }
+
     /// Whether this request has rules.
     pub fn matches(&self, request: &Request<'_>) -> bool {
         self.routes.of_request(request).is_some()

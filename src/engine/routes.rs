@@ -100,6 +100,15 @@ impl Routes {
         Some((self.of_kind(&request.kind)?, None))
     }
 
+    /// Whether some validator judges another version of this kind, and not this one.
+    pub(super) fn has_other_version(&self, kind: &Kind<'_>) -> bool {
+        let own = self.of_kind(kind).map_or(&[][..], |route| &route.members);
+        let is_own = |member: &Member| own.iter().any(|each| Arc::ptr_eq(&each.validator, &member.validator));
+        let versions = self.by_kind_name.get(&*kind.name).into_iter().flatten();
+        let mut others = versions.filter(|route| route.kind.group == kind.group && route.kind != *kind);
+        others.any(|route| !route.members.iter().all(is_own))
+    }
+
     /// Whether a validator could be sent an object whose `kind` is this, in whatever group.
     pub(super) fn has_kind_named(&self, name: &str) -> bool {
         let mut routes = self.by_kind_name.get(name).into_iter().flatten();

@@ -1,5 +1,6 @@
 //! `POST /validate`.
 
+use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -127,15 +128,20 @@ impl Webhook {
         }
         self.record(&call, &verdict, clock);
 
-        // Of several entries that deny a write, an API server shows one, so each lists the causes of both.
+        // Of several entries that deny a write, an API server shows one. So each lists the causes of both.
         if !verdict.is_allowed() && !is_exempt && route != Route::All {
             let other = if route == Route::Packs { &rule_sets.policies } else { &rule_sets.packs };
-            let mut theirs =
+            let mut others =
                 self.judge(&other.enforcing, request, received, &clock.spare()).await.only_causes();
+            // The pack's come first in both answers.
             if route == Route::Policies {
-                std::mem::swap(&mut verdict, &mut theirs);
+                mem::swap(&mut verdict, &mut others);
             }
-            verdict.merge(theirs);
+            verdict.merge(others);
+            // Only the API server can convert the object for an entry of another version, but it shows all warnings.
+            if rule_sets.all.enforcing.knows_other_version(&request.kind) {
+                verdict.warnings.splice(..0, verdict.causes.iter().cloned());
+            }
         }
         answer_with(&call, &verdict)
     }
