@@ -1,9 +1,8 @@
 //! `fieldgate completions`.
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Command, Exit, Outcome, print};
+use super::outcome::{Exit, Outcome, print};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example, for ~/.bashrc:\n  source <(fieldgate completions bash)")]
@@ -12,10 +11,10 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: Args, mut command: clap::Command) -> Outcome {
     // The generator panics if it cannot write, so it writes to memory.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Command::command(), "fieldgate", &mut script);
+    clap_complete::generate(args.shell, &mut command, "fieldgate", &mut script);
     print(|out| out.write_all(&script))?;
     Ok(Exit::Success)
 }

@@ -16,7 +16,7 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use self::outcome::{Exit, Outcome, print};
 
@@ -59,7 +59,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode
         Ok(Command::Plan(args)) => plan::run(args),
         Ok(Command::Test(args)) => test::run(args),
         Ok(Command::Crds(args)) => crds::run(args),
-        Ok(Command::Completions(args)) => completions::run(args),
+        Ok(Command::Completions(args)) => completions::run(args, Command::command()),
         Err(usage) => {
             let _ = usage.print();
             Ok(if usage.use_stderr() { Exit::Unusable } else { Exit::Success })

@@ -5,78 +5,27 @@ use std::sync::OnceLock;
 
 use bytestring::ByteString;
 
-use super::Value;
 use super::scan::{self, ParseError};
-
-/// A range of bytes in the text.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Span {
-    pub start: u32,
-    pub end: u32,
-}
-
-/// A string: its bytes between the quotes, or its place in [`Table::escaped`].
-#[derive(Clone, Copy)]
-pub(super) enum Text {
-    Plain(Span),
-    Escaped(u32),
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Shape {
-    Null,
-    Bool(bool),
-    Number,
-    PlainString,
-    EscapedString(u32),
-    /// The children follow the node, up to the node `end`.
-    Array {
-        end: u32,
-    },
-    Object {
-        end: u32,
-    },
-    /// A list or object that is known to be well formed, and is indexed when first read.
-    Deferred(u32),
-}
-
-/// One value. Nodes are in the order of the text.
-#[derive(Clone, Copy)]
-pub(super) struct Node {
-    /// The name under which an object holds this value; empty elsewhere.
-    pub key: Text,
-    pub span: Span,
-    pub shape: Shape,
-}
-
-type Escaped = (Span, OnceLock<Box<str>>);
-
-#[derive(Default)]
-pub(super) struct Table {
-    pub nodes: Vec<Node>,
-    /// Strings with escapes, quotes included, and their text once somebody has asked for it.
-    pub escaped: Vec<Escaped>,
-    pub deferred: Vec<OnceLock<Box<Document>>>,
-    /// The deepest nesting of lists and objects, deferred ones included.
-    pub depth: usize,
-}
+use super::table::{Escaped, Node, Span, Table, Text};
 
 /// A well-formed JSON text. It shares its bytes with whatever it was parsed from.
 pub struct Document {
     text: ByteString,
     pub(super) table: Table,
+    /// The deferred values, once they have been read.
+    expanded: Vec<OnceLock<Box<Self>>>,
 }
 
 impl Document {
     /// Checks and indexes `text`.
     pub fn parse(text: impl Into<ByteString>) -> Result<Self, ParseError> {
         let text = text.into();
-        Ok(Self { table: scan::scan(&text, true)?, text })
+        let table = scan::scan(&text, true)?;
+        Ok(Self::new(text, table))
     }
 
-    /// The top-level value.
-    pub fn root(&self) -> Value<'_> {
-        Value::at(self, 0)
+    fn new(text: ByteString, table: Table) -> Self {
+        Self { expanded: (0..table.deferred).map(|_| OnceLock::new()).collect(), text, table }
     }
 
     /// The memory that it takes beside its text.
@@ -112,19 +61,12 @@ impl Document {
 
     #[cold]
     pub(super) fn expand(&self, slot: u32, span: Span) -> &Self {
-        self.table.deferred[slot as usize].get_or_init(|| {
+        self.expanded[slot as usize].get_or_init(|| {
             let text = self.text.slice_ref(self.slice(span));
             // The first scan has checked these bytes and counted their values, so this one succeeds.
             let table = scan::scan(&text, false).unwrap_or_else(|_| Table::of_null());
-            Box::new(Self { text, table })
+            Box::new(Self::new(text, table))
         })
-    }
-}
-
-impl Table {
-    fn of_null() -> Self {
-        let null = Node { key: Text::Plain(Span::default()), span: Span::default(), shape: Shape::Null };
-        Self { nodes: vec![null], ..Self::default() }
     }
 }
 

@@ -7,6 +7,7 @@ mod canonical;
 mod document;
 mod draft;
 mod scan;
+mod table;
 mod value;
 
 pub use canonical::Nulls;

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 
-use super::document::{Node, Shape, Span, Table, Text};
+use super::table::{Node, Shape, Span, Table, Text};
 
 /// Bounds the table to 56 MiB. Two objects of the 1.5 MiB that etcd stores cannot reach it.
 pub const MAX_VALUES: usize = 1 << 21;
@@ -136,8 +136,8 @@ impl Scanner<'_> {
     #[inline(never)]
     fn defer(&mut self, depth: usize) -> Result<Shape, ParseError> {
         self.value::<false>(depth)?;
-        self.table.deferred.push(OnceLock::new());
-        Ok(Shape::Deferred(self.table.deferred.len() as u32 - 1))
+        self.table.deferred += 1;
+        Ok(Shape::Deferred(self.table.deferred - 1))
     }
 
     #[inline(always)]

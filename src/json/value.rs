@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::document::{Document, Node, Shape, Span, Text};
+use super::document::Document;
+use super::table::{Node, Shape, Span, Text};
 use crate::field::Shown;
 
 /// Every whole number up to this one is exact as a float.
@@ -39,6 +40,13 @@ impl Type {
 pub struct Value<'a> {
     document: &'a Document,
     index: u32,
+}
+
+impl Document {
+    /// The top-level value.
+    pub fn root(&self) -> Value<'_> {
+        Value::at(self, 0)
+    }
 }
 
 impl<'a> Value<'a> {

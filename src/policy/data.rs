@@ -4,9 +4,13 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::matching::{NAME_LABEL, NAMESPACE};
 use crate::engine::{Fact, Facts, Index, Kind, OneName, Unknown};
 use crate::json::{Document, Value};
+
+pub const NAMESPACE: Kind<'static> = Kind::new("", "v1", "Namespace");
+
+/// The label that the API server gives every Namespace.
+pub const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
 /// `spec.params`.
 #[derive(Clone)]

@@ -3,14 +3,10 @@
 use crate::engine::reader::Place;
 use crate::engine::{Fact, Facts, Kind, Operation, Report, Request, Unknown, builtin};
 use crate::json::Value;
+use crate::policy::data::{NAME_LABEL, NAMESPACE};
 use crate::policy::variables::{Evaluator, Expression};
 
 pub const POD: Kind<'static> = Kind::new("", "v1", "Pod");
-
-pub const NAMESPACE: Kind<'static> = Kind::new("", "v1", "Namespace");
-
-/// The label that the API server gives every Namespace.
-pub const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
 /// `spec.match`.
 pub struct Match {

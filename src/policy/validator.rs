@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::compiled::Compiled;
-use super::matching::{NAMESPACE, POD, Selector};
+use super::data::NAMESPACE;
+use super::matching::{POD, Selector};
 use super::owner::CONTROLLER_REVISION;
 use super::reach::FailurePolicy;
 use super::rule::{self, Check};
