@@ -1,8 +1,8 @@
 //! The annotation in which the operator notes the last spec that it applied.
 
 use super::dialect::DIALECT;
-use super::model::{LocalDevice, Spec, Text};
-use crate::engine::reader::{Arena, Field, List, Map, Place, Reader, model};
+use super::model::{AnyObject, LocalDevice, Spec, Text};
+use crate::engine::reader::{Arena, Field, List, Map, Reader, model};
 use crate::engine::{Report, rules};
 use crate::json::{Document, ParseError, Type, Value};
 
@@ -29,24 +29,19 @@ model! {
         annotations: Map<'a, &'a str>,
         labels: Map<'a, &'a str>,
         properties: Map<'a, &'a str>,
-        agent: Field<'a, &'a Object<'a>>,
-        management_center: Field<'a, &'a Object<'a>> = "managementCenter",
-        resources: Field<'a, &'a Object<'a>>,
-        scheduling: Field<'a, &'a Object<'a>>,
-        serialization: Field<'a, &'a Object<'a>>,
-        user_code_deployment: Field<'a, &'a Object<'a>> = "userCodeDeployment",
-        user_code_namespaces: Field<'a, &'a Object<'a>> = "userCodeNamespaces",
-        env: List<'a, &'a Object<'a>>,
+        agent: Field<'a, &'a AnyObject>,
+        management_center: Field<'a, &'a AnyObject> = "managementCenter",
+        resources: Field<'a, &'a AnyObject>,
+        scheduling: Field<'a, &'a AnyObject>,
+        serialization: Field<'a, &'a AnyObject>,
+        user_code_deployment: Field<'a, &'a AnyObject> = "userCodeDeployment",
+        user_code_namespaces: Field<'a, &'a AnyObject> = "userCodeNamespaces",
+        env: List<'a, &'a AnyObject>,
         local_devices: List<'a, &'a LocalDevice<'a>> = "localDevices",
-        image_pull_secrets: List<'a, &'a Object<'a>> = "imagePullSecrets",
-        executors: List<'a, &'a Object<'a>> = "executorServices",
-        durable_executors: List<'a, &'a Object<'a>> = "durableExecutorServices",
-        scheduled_executors: List<'a, &'a Object<'a>> = "scheduledExecutorServices",
-    }
-
-    /// An object with any members.
-    struct Object<'a> {
-        name: Place<'a>,
+        image_pull_secrets: List<'a, &'a AnyObject> = "imagePullSecrets",
+        executors: List<'a, &'a AnyObject> = "executorServices",
+        durable_executors: List<'a, &'a AnyObject> = "durableExecutorServices",
+        scheduled_executors: List<'a, &'a AnyObject> = "scheduledExecutorServices",
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A `Place` is a field that only some releases have. The rule that needs it reads it.
 
-use crate::engine::reader::{Amount, Field, List, Map, Place, Section, model};
+use crate::engine::reader::{Amount, Field, List, Map, Model, Place, Reader, Section, model};
 
 pub type Text<'a> = Field<'a, &'a str>;
 
@@ -185,4 +185,14 @@ impl<'a> JetBucket<'a> {
 
 fn or_deprecated<'f, 'a>(current: &'f Text<'a>, deprecated: &'f Text<'a>) -> &'f Text<'a> {
     if current.is_empty() { deprecated } else { current }
+}
+
+/// An object with any members.
+#[derive(Clone, Copy)]
+pub struct AnyObject;
+
+impl<'a> Model<'a> for AnyObject {
+    fn read_fields(_: Place<'a>, _: &mut Reader<'a, '_>) -> Self {
+        Self
+    }
 }

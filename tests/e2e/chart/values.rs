@@ -30,11 +30,20 @@ fn the_chart_lints_clean_and_renders_the_same_each_time() {
 }
 
 #[test]
+fn what_is_known_of_the_hazelcast_operator_reaches_the_server() {
+    let [unknown, known] = [&[][..], &[EVERY_OPTION]].map(|values| render(values).ok());
+    for (option, value) in [("--hazelcast-operator", "5.17"), ("--hazelcast-openshift", "false")] {
+        assert!(!unknown.contains(option) && known.contains(&format!("{option}={value}")), "{option}");
+    }
+}
+
+#[test]
 fn a_bad_value_fails_and_the_message_names_its_key() {
     let by_the_schema = [
         ("replicas=3", "'replicas'"),
         ("packs.hazlecast.enabled=false", "'hazlecast'"),
         ("resources.limit.memory=1Gi", "'limit'"),
+        ("packs.hazelcast.operator=5.2", "/packs/hazelcast/operator"),
         ("replicaCount=two", "/replicaCount"),
         ("webhook.failurePolicy=fail", "/webhook/failurePolicy"),
         ("webhook.timeoutSeconds=31", "/webhook/timeoutSeconds"),

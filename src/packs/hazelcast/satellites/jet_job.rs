@@ -159,6 +159,10 @@ fn has_text(place: &Place<'_>) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engine::{Facts, NoSource, Request};
+    use crate::json::Document;
+    use crate::packs::Options;
+    use crate::packs::hazelcast::PACK;
     use crate::packs::testing::table;
 
     fn update(old: &str, new: &str) -> String {
@@ -179,6 +183,17 @@ mod tests {
                 ("added", &update("", friday), forbidden),
             ],
         );
+    }
+
+    #[test]
+    fn a_stored_job_may_be_in_any_state() {
+        let job = Document::parse(r#"{"kind": "JetJob", "spec": {"state": "Canceled"}}"#).unwrap();
+        for (is_audit, faults) in [(false, 1), (true, 0)] {
+            let request = Request { is_audit, ..Request::write(job.root(), None, "default") };
+            let mut report = Report::default();
+            (PACK.validate)(&request, &Facts::new(&NoSource), &Options::default(), &mut report);
+            assert_eq!(report.findings().len(), faults);
+        }
     }
 
     #[test]

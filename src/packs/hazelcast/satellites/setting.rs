@@ -1,9 +1,10 @@
 //! Fields that are compared by what they mean to the operator: with their defaults, whatever their notation.
 
 use crate::engine::Report;
-use crate::engine::reader::{self, Arena, Decode, Field, Model, Place, Reader, Unread};
+use crate::engine::reader::{self, Arena, Decode, Field, Place, Reader, Unread};
 use crate::field::{Quantity, Shown};
 use crate::packs::hazelcast::dialect::DIALECT;
+use crate::packs::hazelcast::model::AnyObject;
 
 /// A field's name and shape.
 pub type Setting = (&'static str, Shape);
@@ -46,16 +47,6 @@ enum Meaning {
     Text(Option<String>),
     IsPresent(bool),
     Length(usize),
-}
-
-/// An object with any members.
-#[derive(Clone, Copy)]
-struct AnyObject;
-
-impl<'a> Model<'a> for AnyObject {
-    fn read_fields(_: Place<'a>, _: &mut Reader<'a, '_>) -> Self {
-        Self
-    }
 }
 
 impl Shape {

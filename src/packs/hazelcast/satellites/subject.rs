@@ -6,6 +6,7 @@ use crate::engine::{Class, Report, Request, Rule, rules};
 use crate::json::{Document, Value};
 use crate::packs::hazelcast::context::Context;
 use crate::packs::hazelcast::last_spec;
+use crate::packs::hazelcast::model::AnyObject;
 use crate::packs::hazelcast::release::Release;
 
 rules! {
@@ -25,16 +26,11 @@ rules! {
 model! {
     struct Object<'a> {
         metadata: Section<'a, Metadata<'a>>,
-        spec: Section<'a, UnreadSpec<'a>>,
+        spec: Section<'a, AnyObject>,
     }
 
     struct Metadata<'a> {
         annotations: Map<'a, &'a str>,
-    }
-
-    /// An object with any members.
-    struct UnreadSpec<'a> {
-        name: Place<'a>,
     }
 }
 
@@ -71,7 +67,7 @@ impl<'s, 'a> Subject<'s, 'a> {
 
     /// Fields of the spec that are no settings, so that their types have yet to be checked.
     pub fn read_spec<M: Model<'a>>(&self, report: &mut Report) -> Option<&'a M> {
-        if self.context.read_quietly::<Section<'a, UnreadSpec<'a>>>(self.spec).is_unreadable() {
+        if self.context.read_quietly::<Section<'a, AnyObject>>(self.spec).is_unreadable() {
             return None;
         }
         Some(self.context.read::<Section<'a, M>>(self.spec, report).model())
