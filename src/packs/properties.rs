@@ -12,7 +12,7 @@ use fastrand::Rng;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use self::mutation::{Corpus, setting, spliced};
+use self::mutation::{Corpus, has_flag, setting, spliced};
 use super::{conformance, testing};
 use crate::engine::{Finding, Verdict, builtin};
 use crate::json::Document;
@@ -31,7 +31,9 @@ fn for_all(property: impl Fn(&mut Value, &mut Rng) -> Option<String> + Sync) {
             property(&mut mutant, &mut rng).map(|fault| format!("{fault}\n  in {mutant}"))
         })
     };
-    let faults: Vec<String> = corpus.cases.par_iter().filter_map(try_case).collect();
+    // A trial takes policies as objects, and none from the library.
+    let cases = corpus.cases.par_iter().filter(|case| !has_flag(case, "--library"));
+    let faults: Vec<String> = cases.filter_map(try_case).collect();
     assert!(
         faults.is_empty(),
         "{} cases, such as:\n{}",

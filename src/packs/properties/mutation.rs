@@ -46,6 +46,12 @@ pub fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().unwrap())
 }
 
+/// Whether a case passes this option to `check`, with any value.
+pub fn has_flag(case: &Value, option: &str) -> bool {
+    let mut flags = case["flags"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    flags.any(|flag| flag.split('=').next() == Some(option))
+}
+
 /// The cases of every `tests/conformance/*.jsonl`, and a stock of their parts.
 pub struct Corpus {
     pub cases: Vec<Value>,
@@ -62,8 +68,10 @@ impl Corpus {
         files.retain(|file| file.extension().is_some_and(|extension| extension == "jsonl"));
         files.sort();
         let text: String = files.iter().map(|file| fs::read_to_string(file).unwrap() + "\n").collect();
-        let cases: Vec<Value> =
+        let mut cases: Vec<Value> =
             serde_json::Deserializer::from_str(&text).into_iter().map(Result::unwrap).collect();
+        // Those stand in for the API server, which no webhook does.
+        cases.retain(|case| !has_flag(case, "--kubernetes"));
         assert!(!cases.is_empty());
 
         let mut values = BTreeMap::new();
