@@ -84,11 +84,7 @@ impl Loader<'_> {
                 (None, None) => drop(choices.others.insert(value.canonical(Nulls::Absent))),
             }
         }
-        let show = |value: Value<'_>| {
-            let compact = || Shown::json(&serde_json::from_str(value.raw()).unwrap_or_default());
-            value.shown().unwrap_or_else(compact).to_string()
-        };
-        let mut listed: Vec<String> = values.clone().take(MAX_LISTED).map(show).collect();
+        let mut listed: Vec<String> = values.clone().take(MAX_LISTED).map(shown_choice).collect();
         listed.extend(values.clone().nth(MAX_LISTED).map(|_| "...".to_owned()));
         choices.detail = format!("supported values: {}", listed.join(", "));
         Some(Check::OneOf(choices))
@@ -163,4 +159,14 @@ fn index(kind: &Kind<'static>, paths: Arc<[Vec<Step>]>) -> Arc<Index> {
     };
     let id = format!("{kind} {}", spelled.join(", "));
     Arc::new(Index { id, kind: kind.clone(), only: None, keeps_objects: false, keys: Box::new(keys) })
+}
+
+/// Keys are sorted, as the API server stores them, so that a policy words a cause alike from a file and a cluster.
+fn shown_choice(value: Value<'_>) -> String {
+    if let Some(scalar) = value.shown() {
+        return scalar.to_string();
+    }
+    let mut json: serde_json::Value = serde_json::from_str(value.raw()).unwrap_or_default();
+    json.sort_all_objects();
+    Shown::json(&json).to_string()
 }
