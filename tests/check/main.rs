@@ -1,6 +1,7 @@
 //! `fieldgate check` as its users run it.
 #![allow(clippy::unwrap_used)]
 
+mod admission_policies;
 mod bad_input;
 mod connection;
 mod formats;
