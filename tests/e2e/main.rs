@@ -14,3 +14,4 @@ mod offline;
 mod operators;
 mod pacemaker;
 mod policies;
+mod same_object;
