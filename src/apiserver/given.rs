@@ -72,6 +72,11 @@ impl Given<'_> {
 }
 
 impl Existing {
+    /// An object outside namespaces, of a file or else of the cluster.
+    pub fn cluster_scoped(document: Arc<Document>, origin: Option<Object>) -> Self {
+        Self { namespace: String::new(), document, origin }
+    }
+
     /// The whole object.
     pub fn root(&self) -> Value<'_> {
         self.document.root()

@@ -2,9 +2,8 @@
 
 mod admission_policy;
 mod built_in;
-mod custom_defaults;
+mod custom_resource;
 mod given;
-mod merge;
 mod server;
 mod stage;
 mod submission;

@@ -2,6 +2,7 @@
 
 use super::admission_policy::AdmissionPolicies;
 use super::built_in::{BuiltInKinds, Release, has_mistyped_metadata};
+use super::custom_resource::CustomResources;
 use super::given::Given;
 use super::stage::{Stage, Write};
 use crate::engine::reader::Place;
@@ -18,8 +19,11 @@ pub struct Server {
 impl Server {
     /// The server of a release, with the definitions that it is `given`.
     pub fn new(release: Release, given: &Given<'_>) -> Self {
-        let stages: Vec<Box<dyn Stage>> =
-            vec![Box::new(BuiltInKinds { release }), Box::new(AdmissionPolicies::new(given))];
+        let stages: Vec<Box<dyn Stage>> = vec![
+            Box::new(BuiltInKinds { release }),
+            Box::new(CustomResources::new(given)),
+            Box::new(AdmissionPolicies::new(given)),
+        ];
         Self { stages }
     }
 

@@ -4,9 +4,6 @@
 //! its caller for the [`Datum`] of each variable that one mentions. The `cel` crate parses and interprets;
 //! `rewrite` makes the tree pay for its work and sends it to the functions of `library`.
 
-// Custom resources and admission policies are the callers of the Kubernetes environment.
-#![allow(dead_code, unused_imports)]
-
 mod access;
 mod clock;
 mod datum;

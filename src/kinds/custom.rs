@@ -48,6 +48,11 @@ impl CustomKind {
         self.definition.root().text_at(&["spec", "scope"]) == "Cluster"
     }
 
+    /// The entries of `spec.versions`.
+    pub fn versions(&self) -> impl Iterator<Item = Value<'_>> {
+        versions(&self.definition)
+    }
+
     /// The entry of `spec.versions` with this name, and its place there.
     pub fn version(&self, name: &str) -> Option<(usize, Value<'_>)> {
         versions(&self.definition).enumerate().find(|(_, version)| version.text_at(&["name"]) == name)

@@ -13,5 +13,5 @@ mod scope;
 pub use built_in::{BuiltIn, object_meta};
 pub use custom::{CRD, CustomKind, likely_definition_names, may_be_custom};
 pub use registry::Kinds;
-pub use schema::{ListType, PatchStrategy, Property, Schema, ValueType};
+pub use schema::{ListType, Property, Schema, ValueType};
 pub use scope::{DEFAULT_NAMESPACE, Identity, Scopes};

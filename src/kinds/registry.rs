@@ -53,6 +53,11 @@ impl Kinds {
         self.custom.get(&*kind.name)?.iter().find(|known| known.group() == kind.group)
     }
 
+    /// Every definition, in no particular order.
+    pub fn all_custom(&self) -> impl Iterator<Item = &CustomKind> {
+        self.custom.values().flatten()
+    }
+
     /// The schema of a kind's objects.
     pub fn schema(&self, kind: &Kind<'_>) -> Option<&Schema> {
         BuiltIn::of(kind).and_then(BuiltIn::schema).or_else(|| self.custom(kind)?.schema(&kind.version))
@@ -79,7 +84,7 @@ impl Kinds {
     /// Every `/scale` subresource, in an order that lets two lists be compared.
     pub fn scale_routes(&self) -> Vec<ScaleRoute> {
         let built_in = BuiltIn::all().iter().filter_map(BuiltIn::scale_route);
-        let custom = self.custom.values().flatten().flat_map(CustomKind::scale_routes);
+        let custom = self.all_custom().flat_map(CustomKind::scale_routes);
         let mut routes: Vec<ScaleRoute> = built_in.chain(custom).collect();
         routes.sort_by(|a, b| a.kind.cmp(&b.kind));
         routes.dedup();

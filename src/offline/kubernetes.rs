@@ -1,5 +1,7 @@
 //! `--kubernetes`: the API server's own verdict, beside that of the packs and policies.
 
+use std::sync::Arc;
+
 use clap::Parser;
 
 use super::connection::Connection;
@@ -51,7 +53,7 @@ struct ExampleFlags {
     action: Vec<ActionOverride>,
 }
 
-/// The API server's verdict on an example, which assumes no other object. Only a malformed example fails.
+/// The API server's verdict on an example, whose other objects are definitions. Only a malformed example fails.
 pub fn judge_example(example: &Example) -> Result<Verdict, Box<dyn std::error::Error + Send + Sync>> {
     let flags = ExampleFlags::try_parse_from(&example.flags)?;
     let document = |object: &serde_json::Value| Document::parse(object.to_string());
@@ -59,7 +61,9 @@ pub fn judge_example(example: &Example) -> Result<Verdict, Box<dyn std::error::E
     let manifest = object.root();
     let old_manifest = if is_recreated(manifest) { None } else { old.as_ref().map(Document::root) };
 
-    let kinds = Kinds::default();
+    let definitions: Vec<Arc<Document>> =
+        example.with.iter().map(|object| document(object).map(Arc::new)).collect::<Result<_, _>>()?;
+    let kinds = Kinds::with_definitions(&definitions);
     let scopes = Scopes { kinds: &kinds, default_namespace: DEFAULT_NAMESPACE };
     let server = flags.kubernetes.server(&[], scopes, true, None).ok_or("the example lacks --kubernetes")?;
     let submission = Submission::new(scopes, manifest, old_manifest);

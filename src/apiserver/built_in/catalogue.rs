@@ -4,6 +4,7 @@ use super::{
     data, decoding, examples, ingress, jobs, metadata, namespace, pod, rbac, scheduling, selector, service,
     storage, strategy, uncertain, update, versions, workloads,
 };
+use crate::apiserver::custom_resource;
 use crate::packs::Pack;
 
 /// It has the form of a pack, but is none of `--pack`: it judges no resource, so that `serve` never runs it.
@@ -40,6 +41,7 @@ pub static CATALOGUE: Pack = Pack {
         scheduling::RULES,
         namespace::RULES,
         uncertain::RULES,
+        custom_resource::RULES,
     ],
     base: examples::POD,
     flags: &["--kubernetes"],

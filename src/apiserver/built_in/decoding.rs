@@ -57,7 +57,7 @@ const BASE64: GeneralPurpose =
     GeneralPurpose::new(&STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
 
 /// Past this many unknown fields, no hint is looked for.
-const MAX_SLIPS: usize = 100;
+pub const MAX_SLIPS: usize = 100;
 
 /// Reports all that cannot be decoded, in one walk. It returns the unknown fields that plainly mean another.
 ///
@@ -72,6 +72,13 @@ pub fn check(manifest: Value<'_>, schema: Option<&Schema>, report: &mut Report) 
         (None, None) => {}
     }
     decoder.slips
+}
+
+/// Reports what cannot be decoded in the `metadata` of an object that is embedded in another.
+pub fn check_metadata(metadata: &Place<'_>, report: &mut Report) {
+    if let Some(schema) = object_meta() {
+        Decoder { report, slips: Vec::new(), is_secret: false }.value(metadata, schema, None);
+    }
 }
 
 /// The bytes in base64 text, which may have line breaks.

@@ -1,9 +1,8 @@
 //! The steps from a manifest to the object that admission sees, in their order.
 
 use super::decode::decode;
-use super::prepare;
-use crate::apiserver::custom_defaults;
-use crate::apiserver::merge::{Sides, merge};
+use super::merge::{Sides, merge};
+use super::{custom_defaults, prepare};
 use crate::engine::{Kind, MAX_DEPTH};
 use crate::json::{Document, Draft, Value};
 use crate::kinds::{BuiltIn, Kinds, Schema};

@@ -1,8 +1,10 @@
 //! From a manifest to the request that a webhook would be sent.
 
 mod complete;
+mod custom_defaults;
 mod decode;
 mod defaults;
+mod merge;
 mod origin;
 mod prepare;
 mod quantity;

@@ -1,6 +1,6 @@
 //! The way back from a field of a completed object to the manifest.
 
-use crate::apiserver::merge;
+use super::merge;
 use crate::field::{Path, Segment};
 use crate::json::Value;
 use crate::kinds::{Property, Schema};

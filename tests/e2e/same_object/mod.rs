@@ -49,7 +49,14 @@ fn a_rule_sees_the_same_object_in_check_as_in_the_cluster() {
     for manifest in &mut old {
         manifest.as_object_mut().unwrap().remove("status");
     }
-    compare("an apply after a file", &cluster, &second, &applied, Source::Files, &["--old", save(&old).to_str().unwrap()]);
+    compare(
+        "an apply after a file",
+        &cluster,
+        &second,
+        &applied,
+        Source::Files,
+        &["--old", save(&old).to_str().unwrap()],
+    );
 }
 
 fn seeds() -> std::ops::Range<u64> {
