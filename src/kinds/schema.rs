@@ -51,6 +51,8 @@ pub struct Schema {
     pub is_embedded_resource: bool,
     /// For a list.
     pub list_type: ListType,
+    /// The fields that an object must have.
+    pub required: Vec<String>,
     default: Option<Box<Document>>,
     enumeration: Option<Box<Document>>,
     /// Sorted by name.
@@ -119,6 +121,11 @@ impl Schema {
     /// The schema that a CustomResourceDefinition spells out. A keyword of the wrong type counts as absent.
     pub fn of(openapi: Value<'_>) -> Self {
         Self::read(openapi, None, 0)
+    }
+
+    /// The same, for a schema of fieldgate's own.
+    pub fn of_json(openapi: &serde_json::Value) -> Self {
+        Document::parse(openapi.to_string()).map_or_else(|_| Self::anything(), |json| Self::of(json.root()))
     }
 
     /// The field with this name.
@@ -195,6 +202,7 @@ impl Schema {
             preserves_unknown_fields: is_raw_json || is_set(json, "x-kubernetes-preserve-unknown-fields"),
             is_embedded_resource: is_set(json, "x-kubernetes-embedded-resource"),
             list_type: ListType::read(json),
+            required: texts(json, "required"),
             default: json.get("default").and_then(copy),
             enumeration: json.get("enum").and_then(copy),
             properties,
@@ -321,10 +329,7 @@ impl ListType {
     fn read(json: Value<'_>) -> Self {
         match json.text_at(&["x-kubernetes-list-type"]) {
             "set" => Self::Set,
-            "map" => {
-                let keys = json.get("x-kubernetes-list-map-keys").into_iter().flat_map(Value::items);
-                Self::Map(keys.filter_map(Value::as_str).map(str::to_owned).collect())
-            }
+            "map" => Self::Map(texts(json, "x-kubernetes-list-map-keys")),
             _ => Self::Atomic,
         }
     }
@@ -332,6 +337,15 @@ impl ListType {
 
 fn is_set(json: Value<'_>, flag: &str) -> bool {
     json.get(flag).and_then(Value::as_bool) == Some(true)
+}
+
+fn texts(json: Value<'_>, keyword: &str) -> Vec<String> {
+    json.get(keyword)
+        .into_iter()
+        .flat_map(Value::items)
+        .filter_map(Value::as_str)
+        .map(str::to_owned)
+        .collect()
 }
 
 fn copy(value: Value<'_>) -> Option<Box<Document>> {

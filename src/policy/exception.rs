@@ -14,6 +14,7 @@ use crate::engine::reader::Place;
 use crate::engine::{Exception, Kind, ObjectPattern, Report};
 use crate::field::{Path, Reason, Segment, Violation, names};
 use crate::json::{Type, Value};
+use crate::kinds::Schema;
 
 /// The kind of an exception.
 pub const KIND: Kind<'static> = Kind::new("fieldgate.dev", "v1alpha1", "FieldPolicyException");
@@ -30,7 +31,7 @@ const MAX_ENTRIES: usize = 256;
 /// No rule id and no name is longer.
 const MAX_GLOB_BYTES: usize = 512;
 
-static SCHEMA: LazyLock<serde_json::Value> = LazyLock::new(|| crd::manifest(&KIND, spec()));
+static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema::of_json(&crd::manifest(&KIND, spec())));
 
 /// The CustomResourceDefinition of FieldPolicyException.
 pub fn crd() -> serde_json::Value {

@@ -39,6 +39,9 @@ pub fn warnings(policy: &Compiled, kinds: &Kinds) -> Vec<Violation> {
         {
             warn(&read.at, Reason::NotFound, detail);
         }
+        if let Some(detail) = futile_zero_test(read, policy.matching.schema_kinds(), kinds) {
+            warn(&read.at, Reason::Invalid, detail);
+        }
     }
 
     if policy.matching.kinds.contains(&POD)
@@ -86,4 +89,19 @@ fn missing_everywhere(read: &FieldRead, matched: &[Kind<'_>], kinds: &Kinds) -> 
         }
     }
     first
+}
+
+/// Says why a rule cannot see the zero value that it tests for, in the first kind where that is so.
+fn futile_zero_test(read: &FieldRead, matched: &[Kind<'_>], kinds: &Kinds) -> Option<String> {
+    let test = read.zero_test?;
+    for kind in matched {
+        for steps in &read.paths {
+            if let Destination::Field(property) = missing_field::follow(kinds.schema(kind), steps)
+                && let Some(mistake) = test.mistake(property, &path::spell(steps))
+            {
+                return Some(mistake);
+            }
+        }
+    }
+    None
 }

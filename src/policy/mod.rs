@@ -26,6 +26,7 @@ mod tests;
 mod validator;
 mod variables;
 mod walk;
+mod zero_values;
 
 pub use crd::{KIND, PLURAL, crd};
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! The fields that a policy reads.
 
 use super::path::Step;
+use super::zero_values::ZeroTest;
 use crate::field::Path;
 
 /// What one path or expression of a policy reads.
@@ -11,6 +12,8 @@ pub struct FieldRead {
     pub paths: Vec<Vec<Step>>,
     /// Whether it reads all that lies beneath as well.
     pub is_whole: bool,
+    /// What the rule with this path does about a zero value there.
+    pub zero_test: Option<ZeroTest>,
 }
 
 impl FieldRead {

@@ -14,7 +14,7 @@ use crate::engine::{Engine, Exceptions, Settings};
 use crate::field::names::did_you_mean;
 use crate::field::text::{Printable, Quoted};
 use crate::field::{Path, Violation};
-use crate::kinds::{DEFAULT_NAMESPACE, Kinds, Scopes};
+use crate::kinds::{DEFAULT_NAMESPACE, Kinds, Schema, Scopes};
 use crate::manifest::{self, Object, Problem};
 use crate::policy::{self, Policy};
 use crate::rule_sources::policy_files::{Compiled, Loaded, TEST_KIND};
@@ -84,7 +84,7 @@ fn run_test(
     results: &mut Results,
 ) -> Result<(), Vec<Problem>> {
     let problem = |violation: &Violation| test.problem(&violation.field, violation.to_string());
-    let misfits = policy::misfits(test.root(), &case::test_schema());
+    let misfits = policy::misfits(test.root(), &Schema::of_json(&case::test_schema()));
     if !misfits.is_empty() {
         return Err(misfits.iter().map(problem).collect());
     }

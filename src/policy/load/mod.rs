@@ -25,6 +25,7 @@ use crate::engine::{Kind, Report};
 use crate::field::text::on_one_line;
 use crate::field::{Reason, Violation, names};
 use crate::json::Value;
+use crate::kinds::Schema;
 
 /// The first parts of the ids of the engine's rules and of the packs', which no policy may share.
 pub const RESERVED_NAMES: [&str; 6] =
@@ -37,7 +38,7 @@ const MAX_PATTERNS: usize = 256;
 /// Nested `fields` multiply, and the work of a review with them.
 const MAX_PATHS: usize = 4096;
 
-static SCHEMA: LazyLock<serde_json::Value> = LazyLock::new(|| crd::manifest(&KIND, crd::spec()));
+static SCHEMA: LazyLock<Schema> = LazyLock::new(|| Schema::of_json(&crd::manifest(&KIND, crd::spec())));
 
 /// What is left of a limit. Only the first thing past it is reported.
 struct Allowance {

@@ -55,7 +55,7 @@ impl Loader<'_> {
             return Vec::new();
         }
         let paths: Vec<Vec<Step>> = parents.iter().map(|parent| [parent, steps].concat()).collect();
-        self.reads.push(FieldRead { at: at.path(), paths: paths.clone(), is_whole });
+        self.reads.push(FieldRead { at: at.path(), paths: paths.clone(), is_whole, zero_test: None });
         paths
     }
 

@@ -12,6 +12,7 @@ use crate::policy::path::Step;
 use crate::policy::rule::{Change, Check, MAX_MESSAGE_BYTES, Needs, Rule};
 use crate::policy::scalar::Notation;
 use crate::policy::variables::{Expression, Variable};
+use crate::policy::zero_values::ZeroTest;
 
 /// The keys of a rule that check nothing.
 const NO_CHECKS: [&str; 9] =
@@ -162,7 +163,7 @@ impl Loader<'_> {
         }
         let depth = parent.paths.iter().map(Vec::len).max().unwrap_or(0);
         let is_whole = DEEP_CHECKS.iter().any(|check| rule.field(check).value().is_some());
-        let (mut fields, mut paths) = (Vec::new(), Vec::new());
+        let (mut fields, mut paths, first_read) = (Vec::new(), Vec::new(), self.reads.len());
         for written in several.items().chain([one]) {
             let meant = match parent.level {
                 1 => self.paths_from_root(&written),
@@ -178,6 +179,9 @@ impl Loader<'_> {
                 });
                 fields.extend(meant);
             }
+        }
+        for read in &mut self.reads[first_read..] {
+            read.zero_test = rule.value().and_then(ZeroTest::of);
         }
         (fields, paths)
     }

@@ -188,6 +188,36 @@ fn a_field_that_the_schema_lacks_is_a_warning() {
 }
 
 #[test]
+fn a_policy_is_held_to_the_schemas_of_built_in_kinds() {
+    let mount = "containers[*].volumeMounts[*]";
+    let rows = [
+        (
+            "container[*].image",
+            "notPattern: a",
+            r#"has no field spec.template.spec.container; did you mean "containers"?"#,
+        ),
+        ("containers[*].resources.limits[any]", "required: true", ""),
+        ("workloadRef.name", "required: true", ""),
+        (&format!("{mount}.readOnly"), "oneOf: [true]", "never sees it; add required: true to refuse it"),
+        (&format!("{mount}.readOnly"), "expression: self", "never sees it; add required: true to refuse it"),
+        (&format!("{mount}.readOnly"), "oneOf: [true], required: true", ""),
+        ("containers[*].ports[*].hostPort", "minimum: 1", "never sees it; add required: true to refuse it"),
+        ("hostNetwork", "oneOf: [false]", ""),
+        ("hostNetwork", "oneOf: [false], required: true", "so required can refuse it; leave required out"),
+        ("hostUsers", "oneOf: [false], required: true", ""),
+        ("securityContext.runAsNonRoot", "oneOf: [true]", ""),
+    ];
+    for (field, checks, end) in rows {
+        let matching = "{kinds: [{apiVersion: apps/v1, kind: Deployment}]}";
+        let spec =
+            format!("{{match: {matching}, rules: [{{field: 'spec.template.spec.{field}', {checks}}}]}}");
+        let warnings = policy(&spec).warnings(&Kinds::default());
+        assert_eq!(warnings.len(), usize::from(!end.is_empty()), "{field}, {checks}: {warnings:?}");
+        assert!(warnings.iter().all(|warning| warning.detail.ends_with(end)), "{warnings:?}");
+    }
+}
+
+#[test]
 fn the_webhook_refuses_an_invalid_policy_and_warns_of_a_mistaken_one() {
     let mut inventory = Inventory::new(true);
     inventory.insert("", widgets());
