@@ -208,14 +208,22 @@ impl<'a> Checker<'_, 'a> {
     fn misfit<'b>(&self, branch: Value<'b>) -> Option<Misfit<'b>> {
         // The form is known to be right, but a branch of an int-or-string narrows it.
         let wanted_type = branch.text_at(&["type"]);
-        if matches!((wanted_type, self.at.value.json_type()), ("integer", Type::String) | ("string", Type::Number)) {
-            return Some(Misfit { branch, reason: format!("be of type {wanted_type}"), is_for_another_case: true });
+        if matches!(
+            (wanted_type, self.at.value.json_type()),
+            ("integer", Type::String) | ("string", Type::Number)
+        ) {
+            return Some(Misfit {
+                branch,
+                reason: format!("be of type {wanted_type}"),
+                is_for_another_case: true,
+            });
         }
         let mut trial = Report::default();
         check(&self.at.trying(branch), self.patterns, &mut trial);
         let faults = trial.into_violations();
         let depth = self.at.place().path().segments().len();
-        let inner_field = |fault: &Violation| Path::from_iter(fault.field.segments().iter().skip(depth).cloned());
+        let inner_field =
+            |fault: &Violation| Path::from_iter(fault.field.segments().iter().skip(depth).cloned());
         let selects_case = |fault: &Violation| {
             let property = branch.descend(&["properties", &inner_field(fault).to_string()]);
             property.is_some_and(|property| property.get("enum").or(property.get("not")).is_some())
