@@ -27,7 +27,8 @@ def main() -> None:
         untried = zero_values.annotate(server, kinds, types)
     other_releases.add(kinds, types, minor)
 
-    write_lines(args.output / "kinds.jsonl", sorted(kinds, key=lambda kind: (kind["kind"], kind["apiVersion"])))
+    kinds.sort(key=lambda kind: (kind["kind"], kind["apiVersion"]))
+    write_lines(args.output / "kinds.jsonl", kinds)
     write_lines(args.output / "types.jsonl", sorted(types.items()))
     print(f"Kubernetes 1.{minor}: {len(kinds)} kinds and {len(types)} types")
     print("No create holds these types, so their zero values are left as written:", *untried)

@@ -63,15 +63,17 @@ def kinds_of(discovery: Json, schemas: Json) -> list[Json]:
             continue
         identity = {"group": group, "kind": resource["kind"], "version": version}
         [name] = [n for n, schema in schemas.items() if identity in schema.get("x-kubernetes-group-version-kind", [])]
-        kinds.append({
-            "apiVersion": api_version,
-            "kind": resource["kind"],
-            "plural": resource["name"],
-            "namespaced": resource["namespaced"],
-            "scale": f"{resource['name']}/scale" in names,
-            "status": f"{resource['name']}/status" in names,
-            "type": short_name(name),
-        })
+        kinds.append(
+            {
+                "apiVersion": api_version,
+                "kind": resource["kind"],
+                "plural": resource["name"],
+                "namespaced": resource["namespaced"],
+                "scale": f"{resource['name']}/scale" in names,
+                "status": f"{resource['name']}/status" in names,
+                "type": short_name(name),
+            }
+        )
     return kinds
 
 
