@@ -1,6 +1,7 @@
 //! The chart and `deploy/`, installed as they are, with replicas that run on their arguments and token.
 
 mod certificates;
+mod isolation;
 mod lifecycle;
 mod manifests;
 mod outage;
