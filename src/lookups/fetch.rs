@@ -108,8 +108,12 @@ impl Lookups {
                 let is_hidden =
                     |namespace: &str, name: &str| is_shadowed(files, &query.index, namespace, name);
                 let hits = self.mirror_of(&query.index)?.current()?.table.find_except(query, is_hidden);
-                let would_deny = hits.is_empty() == (query.confirm == Confirm::Miss);
-                (!would_deny).then(|| hits.into())
+                let needs_confirming = match query.confirm {
+                    Confirm::Miss => hits.is_empty(),
+                    Confirm::Hit => !hits.is_empty(),
+                    Confirm::OnDenial => false,
+                };
+                (!needs_confirming).then(|| hits.into())
             }
         }
     }

@@ -170,6 +170,19 @@ async fn a_secret_is_asked_for_as_metadata_and_discovered_once() {
 }
 
 #[tokio::test]
+async fn a_watched_object_takes_no_call_whether_or_not_it_is_there() {
+    let world = World::new();
+    world.api.state().put("a", "limits", "limits");
+    let _following = world.follow().await;
+    for (name, expected) in [("limits", "present"), ("other", "absent")] {
+        let answer =
+            world.ask(move |facts, _| said(facts.watched(&hosts(), "a", name), |_| "present".into()));
+        assert_eq!(answer.await, expected);
+    }
+    assert_eq!(world.calls(), [""; 0]);
+}
+
+#[tokio::test]
 async fn secret_lookups_can_be_off_or_limited_to_namespaces() {
     let off = World::with(&["--secret-lookups=none"], None);
     let expected = "unknown: Secret lookups are off; --secret-lookups=all turns them on";

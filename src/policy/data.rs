@@ -6,6 +6,7 @@ use serde_json::json;
 
 use crate::engine::{Fact, Facts, Index, Kind, OneName, Unknown};
 use crate::json::{Document, Value};
+use crate::kinds::BuiltIn;
 
 pub const NAMESPACE: Kind<'static> = Kind::new("", "v1", "Namespace");
 
@@ -75,7 +76,12 @@ impl DataSources {
         }
         if let Some(params) = &self.params {
             let namespace = params.namespace.as_deref().unwrap_or(namespace);
-            data.params = facts.watched(&params.index, namespace, &params.name);
+            // Of a custom kind, only the cluster or the files can tell whether it needs a namespace.
+            if !namespace.is_empty()
+                || !BuiltIn::of(&params.index.kind).is_some_and(|kind| kind.is_namespaced)
+            {
+                data.params = facts.watched(&params.index, namespace, &params.name);
+            }
         }
         data
     }

@@ -24,6 +24,11 @@ pub fn validate(policy: &Compiled, request: &Request<'_>, facts: &Facts<'_>, rep
     }
 }
 
+/// Judges the stored object of an UPDATE. Nothing is excused, as its findings are what excuses.
+pub fn validate_stored(policy: &Compiled, request: &Request<'_>, facts: &Facts<'_>, report: &mut Report) {
+    judge_template(policy, request, template_path(&request.kind), facts, report);
+}
+
 /// A Pod is its own template.
 fn template_path(kind: &Kind<'_>) -> &'static [&'static str] {
     pod_template::path(kind).unwrap_or_default()

@@ -173,7 +173,12 @@ impl Validator for Policy {
 
     /// As this very write would be judged had it changed nothing, for a `condition` may ask for an UPDATE.
     fn validate_stored(&self, request: &Request<'_>, old: Value<'_>, facts: &Facts<'_>, report: &mut Report) {
-        self.validate(&Request { object: old, ..request.clone() }, facts, report);
+        let unchanged = Request { object: old, ..request.clone() };
+        if self.is_on_pods() {
+            pods::validate_stored(&self.compiled, &unchanged, facts, report);
+        } else {
+            self.validate(&unchanged, facts, report);
+        }
     }
 
     fn judges(&self, operation: Operation) -> bool {

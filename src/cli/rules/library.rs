@@ -43,8 +43,10 @@ pub fn rules() -> impl Iterator<Item = &'static LibraryRule> {
 impl LibraryRule {
     /// The first case that expects a finding of this rule, and the first that expects none of any.
     pub fn examples(&self) -> Result<[Tried; 2], Error> {
-        let tests =
-            Document::parse(serde_saphyr::from_str::<serde_json::Value>(&self.entry.tests())?.to_string())?;
+        let mut tests: serde_json::Value = serde_saphyr::from_str(&self.entry.tests())?;
+        // Merge keys shuffle the members, and two examples should differ only where it matters.
+        tests.sort_all_objects();
+        let tests = Document::parse(tests.to_string())?;
         let name = self.rule.id.split_once('/').map_or("", |(_, name)| name);
         let failing = Case::all(tests.root()).find(|case| case.expected_rules().any(|rule| rule == name));
         let passing = Case::all(tests.root()).find(|case| case.expected_rules().next().is_none());

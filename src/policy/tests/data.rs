@@ -63,6 +63,15 @@ fn a_condition_whose_data_is_unknown_applies_the_policy() {
 }
 
 #[test]
+fn an_object_outside_namespaces_is_known_to_have_no_namespaced_params() {
+    let spec = "{match: {kinds: [{apiVersion: v1, kind: Namespace}]}, params: {apiVersion: v1, kind: ConfigMap, name: limits},
+        rules: [{field: metadata, expression: params != null}]}";
+    let namespace = object(json!({"apiVersion": "v1", "kind": "Namespace"}));
+    let verdict = judge_with(&policy(spec), &Request::write(namespace.root(), None, "web"), &NoSource);
+    assert_eq!(causes(&verdict), ["metadata Invalid"]);
+}
+
+#[test]
 fn only_what_is_read_is_watched() {
     let watched =
         |spec: &str| policy(spec).indexes().iter().map(|index| index.id.clone()).collect::<Vec<_>>();

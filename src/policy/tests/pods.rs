@@ -95,6 +95,19 @@ fn an_unknown_owner_denies_only_if_failed_lookups_do() {
 }
 
 #[test]
+fn a_failed_lookup_of_an_unchanged_reference_blocks_no_edit() {
+    let rule = "{field: spec.serviceAccountName, reference: {apiVersion: v1, kind: ServiceAccount}}";
+    let [old, new] = ["a", "b"].map(|host| {
+        object(json!({"spec": {"template": {"spec": {"serviceAccountName": "web", "hostname": host}}}}))
+    });
+    let (verdict, _) = Remote { is_down: true, ..Remote::default() }.judge(
+        &engine(&on_pods(rule), OnLookupError::Deny),
+        &Request::write(new.root(), Some(old.root()), "shop"),
+    );
+    assert!(verdict.is_allowed() && verdict.warnings.len() == 1, "{verdict:?}");
+}
+
+#[test]
 fn an_audit_reports_only_what_the_owner_lacks() {
     let pod = pod("{name: db, image: 'db:latest'}, {name: proxy, image: 'proxy:latest'}");
     let request = Request { is_audit: true, ..Request::write(pod.root(), None, "shop") };

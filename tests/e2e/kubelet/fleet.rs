@@ -144,6 +144,9 @@ fn an_exception_admits_a_workload_until_it_expires(cluster: &Cluster, image: &st
     let has_reason =
         |reason: &str| cluster.api().get(&path).ok()["status"]["conditions"][0]["reason"] == reason;
     until("the exception is in force", || has_reason("InForce"));
+    let table = cluster.kubectl(&["get", "fieldpolicyexceptions", "--no-headers"]).ok();
+    let columns: Vec<&str> = table.split_whitespace().take(5).collect();
+    assert_eq!(columns, ["legacy", r#"["pod-security-*"]"#, "2099-01-01", "True", "InForce"]);
 
     let admitted = eventually("it admits the Deployment", || {
         let response = cluster.create(&workload("Deployment", "legacy", image));
