@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 const GOOD: &str = include_str!("../examples/pacemaker/good.yaml");
 const BAD: &str = include_str!("../examples/pacemaker/bad.yaml");
+const DRBD: &str = include_str!("../examples/pacemaker/drbd.yaml");
 const CIB: &str = include_str!("../examples/pacemaker/cib.xml");
 
 struct Ended {
@@ -49,14 +50,50 @@ fn the_json_has_the_placement_and_the_start_order() {
                 "ping:0": "node1", "ping:1": "node3", "ping:2": "node2",
             },
             "startOrder": [["db-fs", "ping:0", "ping:1", "ping:2"], ["db-server"], ["db-vip"], ["web-vip"], ["web-httpd"]],
+            "promoted": [],
         })
     );
 }
 
 #[test]
+fn the_json_has_the_promotions_and_the_scores_that_are_assumed() {
+    let assumed = fieldgate("plan - -o json", DRBD).json();
+    assert_eq!(assumed["promoted"], json!(["drbd:1"]));
+    assert_eq!(assumed["assumedPromotionScores"], json!({"drbd": 1000}));
+
+    let scored = DRBD.replace("{name: node1}", "{name: node1, attributes: {master-drbd: '100'}}");
+    let scored = fieldgate("plan - -o json", &scored).json();
+    assert_eq!((&scored["promoted"], &scored["placement"]["web"]), (&json!(["drbd:0"]), &json!("node1")));
+    assert_eq!(scored.get("assumedPromotionScores"), None);
+}
+
+#[test]
+fn several_cibs_are_each_judged_in_full() {
+    let expected = [
+        ("drbd-banned", json!(["no-allowed-node"]), json!([])),
+        ("drbd-cycle", json!(["order-cycle", "order-cycle"]), json!([])),
+        ("drbd-web", json!([]), json!(["promotion-tie"])),
+        ("no-fencing", json!(["no-fence-device"]), json!([])),
+        ("postgresql", json!([]), json!([])),
+        ("set-against-group", json!(["order-cycle"]), json!([])),
+    ];
+    let files: Vec<_> =
+        expected.iter().map(|(name, ..)| format!("tests/pacemaker/cibs/{name}.xml")).collect();
+    let report = fieldgate(&format!("check -o json {}", files.join(" ")), "").json();
+    let rules = |findings: &Value| -> Value {
+        let ids = findings.as_array().unwrap().iter().map(|finding| finding["rule"].as_str().unwrap());
+        ids.map(|id| id.trim_start_matches("pacemaker/")).collect()
+    };
+    for (index, (name, causes, warnings)) in expected.into_iter().enumerate() {
+        let result = &report["results"][index];
+        assert_eq!([rules(&result["causes"]), rules(&result["warnings"])], [causes, warnings], "{name}");
+    }
+}
+
+#[test]
 fn the_manual_shows_what_is_printed() {
     let manual = include_str!("../docs/pacemaker.md");
-    for (line, input, code) in [("plan -", BAD, 1), ("plan - --standby birch", CIB, 0)] {
+    for (line, input, code) in [("plan -", BAD, 1), ("plan -", DRBD, 0), ("plan - --standby birch", CIB, 0)] {
         let plan = fieldgate(line, input);
         assert_eq!((plan.code, &*plan.stderr), (code, ""));
         assert!(plan.stdout.starts_with("NODE") && manual.contains(&plan.stdout), "{}", plan.stdout);
@@ -130,11 +167,11 @@ fn a_cause_in_a_cib_has_its_line_and_its_ids() {
 
 #[test]
 fn a_cib_outside_the_model_has_a_plan_of_the_rest() {
-    let plan = fieldgate("plan - -o json", &CIB.replace(r#"kind="Mandatory""#, r#"kind="Serialize""#));
+    let plan = fieldgate("plan - -o json", &CIB.replace(r#"kind="Mandatory""#, r#"first-instance="0""#));
     assert_eq!(plan.code, 0);
     assert_eq!(plan.json()["startOrder"][0][0], "backup");
     let warning = format!(
-        r#"order-action is outside the model, at "nfs-then-backup" on line {}"#,
+        r#"indirect-reference is outside the model, at "nfs-then-backup" on line {}"#,
         line_of(CIB, "nfs-then-backup")
     );
     assert!(

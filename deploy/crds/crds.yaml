@@ -295,14 +295,51 @@ spec:
                             attribute. Default: #uname.'
                           type: string
                         resource:
-                          description: The dependent, which is placed second. Required.
+                          description: The dependent, which is placed second. Required
+                            without resourceSets.
+                          type: string
+                        resourceSets:
+                          description: Each set is placed with the next one.
+                          items:
+                            properties:
+                              ordering:
+                                description: 'With Group each follows the previous
+                                  one, and with Listed the next. Default: Group.'
+                                type: string
+                              resources:
+                                description: The ids of its resources. Required.
+                                items:
+                                  type: string
+                                type: array
+                              role:
+                                description: 'The role of its resources: Started,
+                                  Promoted or Unpromoted. Default: Started.'
+                                type: string
+                              score:
+                                description: 'An integer, INFINITY or -INFINITY. The
+                                  score within the set. Default: the colocation''s.'
+                                x-kubernetes-int-or-string: true
+                              sequential:
+                                description: 'Whether the resources of the set are
+                                  also colocated with each other. Default: true.'
+                                type: boolean
+                            type: object
+                          type: array
+                        role:
+                          description: 'The dependent''s role: Started, Promoted or
+                            Unpromoted. Default: Started, which is any.'
                           type: string
                         score:
                           description: An integer, INFINITY or -INFINITY. Positive
                             keeps them together, and negative apart. Required.
                           x-kubernetes-int-or-string: true
                         with:
-                          description: The primary, which is placed first. Required.
+                          description: The primary, which is placed first. Required
+                            without resourceSets.
+                          type: string
+                        withRole:
+                          description: 'The primary''s role: Started, Promoted or
+                            Unpromoted. Default: Started, which is any.'
                           type: string
                       type: object
                     type: array
@@ -318,7 +355,31 @@ spec:
                             or rule is required.
                           type: string
                         resource:
-                          description: The resource that gets the score. Required.
+                          description: The resource that gets the score. Either this
+                            or resourceSets is required.
+                          type: string
+                        resourceSets:
+                          description: The resources that get the score.
+                          items:
+                            properties:
+                              resources:
+                                description: The ids of its resources. Required.
+                                items:
+                                  type: string
+                                type: array
+                              role:
+                                description: 'The role, for this set. Default: the
+                                  location''s.'
+                                type: string
+                              score:
+                                description: 'An integer, INFINITY or -INFINITY. The
+                                  score, for this set. Default: the location''s.'
+                                x-kubernetes-int-or-string: true
+                            type: object
+                          type: array
+                        role:
+                          description: 'Promoted makes it a score for where to promote.
+                            Also Started or Unpromoted. Default: Started.'
                           type: string
                         rule:
                           description: Selects the nodes that the score is for.
@@ -355,21 +416,60 @@ spec:
                     items:
                       properties:
                         first:
-                          description: The resource that starts first. Required.
+                          description: The resource that acts first. Required without
+                            resourceSets.
+                          type: string
+                        firstAction:
+                          description: 'Start, Stop, Promote or Demote. Default: Start.'
                           type: string
                         id:
                           description: The constraint's name in messages. Required.
                           type: string
                         kind:
-                          description: 'Mandatory, or Optional to apply only when
-                            both start. Default: Mandatory.'
+                          description: 'Mandatory, or Optional or Serialize to apply
+                            only when both act. Default: Mandatory.'
                           type: string
+                        requireAll:
+                          description: 'If false, one instance of a clone in first
+                            is enough. Default: true.'
+                          type: boolean
+                        resourceSets:
+                          description: Each set acts before the next one.
+                          items:
+                            properties:
+                              action:
+                                description: 'Start, Stop, Promote or Demote. Default:
+                                  Start.'
+                                type: string
+                              kind:
+                                description: 'The kind within the set. Default: the
+                                  order''s.'
+                                type: string
+                              requireAll:
+                                description: 'If false, one resource of the set is
+                                  enough for the next set. Default: true.'
+                                type: boolean
+                              resources:
+                                description: The ids of its resources. Required.
+                                items:
+                                  type: string
+                                type: array
+                              sequential:
+                                description: 'Whether the resources of the set also
+                                  act one after another. Default: true.'
+                                type: boolean
+                            type: object
+                          type: array
                         symmetrical:
                           description: 'Whether they also stop in the reverse order.
                             Default: true.'
                           type: boolean
                         then:
-                          description: The resource that starts after it. Required.
+                          description: The resource that acts after it. Required without
+                            resourceSets.
+                          type: string
+                        thenAction:
+                          description: 'Start, Stop, Promote or Demote. Default: firstAction.'
                           type: string
                       type: object
                     type: array
@@ -382,7 +482,8 @@ spec:
                       additionalProperties:
                         type: string
                       description: 'What rules and colocations compare. #uname, the
-                        node''s name, is built in.'
+                        node''s name, is built in, and master-<id> is a promotion
+                        score.'
                       type: object
                     name:
                       description: The node's name. Required.
@@ -404,6 +505,10 @@ spec:
                     description: Default, which ignores utilization, or Utilization,
                       Minimal or Balanced.
                     type: string
+                  stonithEnabled:
+                    description: 'Whether fencing is enabled, which takes a stonith
+                      resource. Default: false.'
+                    type: boolean
                   symmetricCluster:
                     description: 'If false, a resource runs only where a location
                       names it. Default: true.'
@@ -419,9 +524,12 @@ spec:
                         of a primitive.
                       type: string
                     clone:
-                      description: Makes this a clone, with at most one instance on
-                        a node.
+                      description: Makes this a clone, which runs on several nodes.
                       properties:
+                        globallyUnique:
+                          description: 'Whether instances differ, so that several
+                            can share a node. Default: false.'
+                          type: boolean
                         id:
                           description: The id that constraints use. Required.
                           type: string
@@ -433,10 +541,29 @@ spec:
                           description: 'The number of instances. Default: the number
                             of nodes.'
                           type: integer
-                        promotable:
-                          description: 'Whether instances can be promoted. Promotion
-                            is not simulated. Default: false.'
+                        min:
+                          description: 'How many instances must be able to run before
+                            what is ordered after the clone. Default: 0.'
+                          type: integer
+                        nodeMax:
+                          description: 'The most instances of a globally unique clone
+                            on one node. Default: 1.'
+                          type: integer
+                        ordered:
+                          description: 'Whether instances start, and are promoted,
+                            one after another. Default: false.'
                           type: boolean
+                        promotable:
+                          description: 'Whether instances can be promoted. Default:
+                            false.'
+                          type: boolean
+                        promotedMax:
+                          description: 'The most promoted instances. Default: 1.'
+                          type: integer
+                        promotedNodeMax:
+                          description: 'The most promoted instances on one node. Default:
+                            1.'
+                          type: integer
                       type: object
                     colocated:
                       description: 'Whether each member runs with the previous one.
@@ -471,7 +598,8 @@ spec:
                               for runningOn. Default: the group''s, or 0.'
                             x-kubernetes-int-or-string: true
                           targetRole:
-                            description: 'Started or Stopped. Default: the group''s,
+                            description: 'Started or Stopped, and in a promotable
+                              clone also Promoted or Unpromoted. Default: the group''s,
                               or Started.'
                             type: string
                           utilization:
@@ -498,8 +626,8 @@ spec:
                         for runningOn. Default: the group''s, or 0.'
                       x-kubernetes-int-or-string: true
                     targetRole:
-                      description: 'Started or Stopped. Default: the group''s, or
-                        Started.'
+                      description: 'Started or Stopped, and in a promotable clone
+                        also Promoted or Unpromoted. Default: the group''s, or Started.'
                       type: string
                     utilization:
                       additionalProperties:

@@ -7,7 +7,7 @@ use anstyle::Style;
 use serde_json::json;
 
 use super::check::read_inputs;
-use super::{Exit, Outcome, print};
+use super::outcome::{Exit, Outcome, print};
 use crate::engine::{Class, Finding};
 use crate::field::text::{Printable, Quoted};
 use crate::manifest::{Object, Problem, Problems};
@@ -96,7 +96,13 @@ fn tell(level: &str, problem: &Problem) {
 fn write_json(plan: &Plan, out: &mut dyn Write) -> io::Result<()> {
     let node_of = |primitive: &Placement| (primitive.id.clone(), json!(primitive.node.as_ref().ok()));
     let placement: serde_json::Map<_, _> = plan.primitives.iter().map(node_of).collect();
-    writeln!(out, "{:#}", json!({"placement": placement, "startOrder": plan.start_order}))
+    let mut json =
+        json!({"placement": placement, "startOrder": plan.start_order, "promoted": plan.promoted()});
+    if !plan.assumed_scores.is_empty() {
+        json["assumedPromotionScores"] =
+            plan.assumed_scores.iter().map(|id| (id, Plan::ASSUMED_SCORE)).collect();
+    }
+    writeln!(out, "{json:#}")
 }
 
 fn write_text(plan: &Plan, out: &mut dyn Write) -> io::Result<()> {
@@ -126,12 +132,26 @@ fn write_text(plan: &Plan, out: &mut dyn Write) -> io::Result<()> {
     if stopped.peek().is_some() {
         writeln!(out, "\n{HEADING}STOPPED{HEADING:#}")?;
     }
-    stopped.try_for_each(|(id, why)| writeln!(out, "{} {why}", shown(id)))
+    stopped.try_for_each(|(id, why)| writeln!(out, "{} {why}", shown(id)))?;
+
+    if !plan.assumed_scores.is_empty() {
+        writeln!(out, "\n{HEADING}ASSUMED{HEADING:#}")?;
+    }
+    for id in plan.assumed_scores.iter().map(|id| shown(id)) {
+        writeln!(
+            out,
+            "{id} is assumed to have a promotion score of {} on every node, as none has master-{id}",
+            Plan::ASSUMED_SCORE
+        )?;
+    }
+    Ok(())
 }
 
 fn row(plan: &Plan, node: &NodeLoad) -> [String; 3] {
-    let resource = |primitive: &Placement| match &primitive.running_on {
-        Some(previous) if *previous != node.name => {
+    let resource = |primitive: &Placement| match (primitive.is_promoted, &primitive.running_on) {
+        (Some(true), _) => format!("{} (promoted)", shown(&primitive.id)),
+        (Some(false), _) => format!("{} (unpromoted)", shown(&primitive.id)),
+        (None, Some(previous)) if *previous != node.name => {
             format!("{} (from {})", shown(&primitive.id), shown(previous))
         }
         _ => shown(&primitive.id),

@@ -1,10 +1,11 @@
 //! The fields of a `PacemakerCluster`, as they are written.
 
-use super::scheduler::{Score, Strategy};
+use super::scheduler::{Role, Score, Strategy, Task};
 use crate::engine::reader::{Decode, Field, List, Map, Place, Reader, Section, model};
 use crate::json::Value;
 
 pub type Text<'a> = Field<'a, &'a str>;
+pub type Sets<'a> = List<'a, &'a ResourceSet<'a>>;
 
 /// The one built-in node attribute that the model knows: the node's name.
 pub const NODE_NAME: &str = "#uname";
@@ -15,6 +16,48 @@ pub const STRATEGIES: [(&str, Strategy); 4] = [
     ("Minimal", Strategy::Minimal),
     ("Balanced", Strategy::Balanced),
 ];
+
+pub const ROLES: [(&str, Role); 3] =
+    [("Started", Role::Started), ("Promoted", Role::Promoted), ("Unpromoted", Role::Unpromoted)];
+
+pub const ACTIONS: [(&str, Task); 4] =
+    [("Start", Task::Start), ("Stop", Task::Stop), ("Promote", Task::Promote), ("Demote", Task::Demote)];
+
+pub const ORDER_KINDS: [(&str, OrderKind); 3] = [
+    ("Mandatory", OrderKind::Mandatory),
+    ("Optional", OrderKind::Optional),
+    ("Serialize", OrderKind::Serialize),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OrderKind {
+    Mandatory,
+    Optional,
+    Serialize,
+}
+
+pub fn text<'a>(field: &Text<'a>) -> &'a str {
+    field.get().unwrap_or_default()
+}
+
+pub fn score(field: &Field<'_, ScoreLiteral<'_>>) -> Option<Score> {
+    field.get()?.score()
+}
+
+/// What a field means, if it has one of these words.
+pub fn meaning<T: Copy>(field: &Text<'_>, words: &[(&str, T)]) -> Option<T> {
+    let text = field.get()?;
+    words.iter().find(|(word, _)| *word == text).map(|&(_, meaning)| meaning)
+}
+
+/// The primitive, and the instance if there is one, whose promotion score a node attribute of this name is.
+pub fn promotion_score_of(attribute: &str) -> Option<(&str, Option<usize>)> {
+    let name = attribute.strip_prefix("master-")?;
+    match name.rsplit_once(':') {
+        Some((primitive, instance)) => Some((primitive, Some(instance.parse().ok()?))),
+        None => Some((name, None)),
+    }
+}
 
 model! {
     pub struct Spec<'a> {
@@ -27,6 +70,7 @@ model! {
     pub struct Options<'a> {
         symmetric_cluster: Field<'a, bool> = "symmetricCluster",
         placement_strategy: Text<'a> = "placementStrategy",
+        stonith_enabled: Field<'a, bool> = "stonithEnabled",
     }
 
     pub struct Node<'a> {
@@ -65,7 +109,13 @@ model! {
         id: Text<'a>,
         max: Field<'a, Integer>,
         interleave: Field<'a, bool>,
+        ordered: Field<'a, bool>,
+        min: Field<'a, Integer>,
+        globally_unique: Field<'a, bool> = "globallyUnique",
+        node_max: Field<'a, Integer> = "nodeMax",
         promotable: Field<'a, bool>,
+        promoted_max: Field<'a, Integer> = "promotedMax",
+        promoted_node_max: Field<'a, Integer> = "promotedNodeMax",
     }
 
     pub struct Constraints<'a> {
@@ -80,6 +130,8 @@ model! {
         score: Field<'a, ScoreLiteral<'a>>,
         node: Text<'a>,
         rule: Field<'a, &'a NodeRule<'a>>,
+        role: Text<'a>,
+        sets: Sets<'a> = "resourceSets",
     }
 
     pub struct NodeRule<'a> {
@@ -99,6 +151,9 @@ model! {
         with: Text<'a>,
         score: Field<'a, ScoreLiteral<'a>>,
         node_attribute: Text<'a> = "nodeAttribute",
+        role: Text<'a>,
+        with_role: Text<'a> = "withRole",
+        sets: Sets<'a> = "resourceSets",
     }
 
     pub struct Order<'a> {
@@ -107,6 +162,21 @@ model! {
         then: Text<'a>,
         kind: Text<'a>,
         symmetrical: Field<'a, bool>,
+        first_action: Text<'a> = "firstAction",
+        then_action: Text<'a> = "thenAction",
+        require_all: Field<'a, bool> = "requireAll",
+        sets: Sets<'a> = "resourceSets",
+    }
+
+    pub struct ResourceSet<'a> {
+        resources: List<'a, &'a str>,
+        sequential: Field<'a, bool>,
+        role: Text<'a>,
+        score: Field<'a, ScoreLiteral<'a>>,
+        ordering: Text<'a>,
+        action: Text<'a>,
+        kind: Text<'a>,
+        require_all: Field<'a, bool> = "requireAll",
     }
 
     /// What the translation of a CIB could not put into the spec.
@@ -123,7 +193,24 @@ model! {
     }
 }
 
+impl Constraints<'_> {
+    pub fn has_sets(&self) -> bool {
+        self.locations.values().any(|location| location.sets.is_present())
+            || self.colocations.values().any(|colocation| colocation.sets.is_present())
+            || self.orders.values().any(|order| order.sets.is_present())
+    }
+}
+
 impl<'a> Item<'a> {
+    pub fn is_promotable(&self) -> bool {
+        self.clone.get().is_some_and(|clone| clone.promotable.get() == Some(true))
+    }
+
+    /// The members of a group, or else the item itself.
+    pub fn primitives(&self) -> impl Iterator<Item = Member<'a>> + use<'a> {
+        self.members.values().copied().chain((!self.is_group()).then(|| self.common()))
+    }
+
     pub fn is_group(&self) -> bool {
         !self.members.is_absent()
     }

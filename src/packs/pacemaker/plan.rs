@@ -1,9 +1,11 @@
 //! Where everything would run, and in what order it would start.
 
 use super::explain::why_stopped;
-use super::scheduler::{Amounts, Node, NodeSet, Schedule, Strategy};
-use super::{CIB, KIND, Weight, outcome, up_to_dry_run};
-use crate::engine::reader::{Arena, Place};
+use super::kinds::{CIB, KIND};
+use super::outcome::primitives::ABOUT_A_PRIMITIVE;
+use super::scheduler::{ASSUMED_PROMOTION_SCORE, Amounts, Node, NodeSet, ResourceId, Schedule, Strategy};
+use super::stages::Sound;
+use crate::engine::reader::Arena;
 use crate::engine::{Finding, Kind, Report};
 use crate::field::text::Quoted;
 use crate::json::Value;
@@ -26,6 +28,8 @@ pub struct Plan {
     pub primitives: Vec<Placement>,
     /// The primitives that start, in rounds. Each waits for one in the round before its own.
     pub start_order: Vec<Vec<String>>,
+    /// The primitives that count as having [`ASSUMED_SCORE`](Self::ASSUMED_SCORE) on every node.
+    pub assumed_scores: Vec<String>,
 }
 
 /// What a node has been given.
@@ -56,6 +60,8 @@ pub struct Placement {
     pub node: Result<String, String>,
     /// The node that it runs on now.
     pub running_on: Option<String>,
+    /// Whether it is promoted, if it is in a promotable clone.
+    pub is_promoted: Option<bool>,
 }
 
 /// A node that was to be put on standby is not in the cluster.
@@ -76,7 +82,8 @@ impl Forecast {
     pub fn of(object: Value<'_>, standby: &[String]) -> Result<Self, UnknownNode> {
         let (arena, mut report) = (Arena::new(), Report::default());
         let (mut plan, mut is_partial) = (None, false);
-        if let Some((mut configuration, weight)) = up_to_dry_run(object, &arena, &mut report) {
+        if let Some(mut sound) = Sound::of(object, &arena, &mut report) {
+            let configuration = &mut sound.configuration;
             for name in standby {
                 let node = configuration.node_named(name).ok_or_else(|| UnknownNode {
                     name: name.clone(),
@@ -84,28 +91,34 @@ impl Forecast {
                 })?;
                 configuration.active = configuration.active - NodeSet::only(node);
             }
-            let root = Place::root(object);
-            if let Some(schedule) = outcome::dry_run(&configuration, &root.field("spec"), weight, &mut report)
-            {
-                outcome::check(&schedule, weight, &mut report);
-                plan = Plan::of(&schedule);
-            }
-            is_partial = weight == Weight::Doubtful;
+            plan = sound.dry_run(&mut report).and_then(|schedule| Plan::of(&schedule));
+            is_partial = sound.doubts.about_the_dry_run;
         }
         Ok(Self { plan, is_partial, findings: report.findings().to_vec() })
     }
 }
 
 impl Plan {
+    /// The promotion score of a primitive that has none on any node.
+    pub const ASSUMED_SCORE: i64 = ASSUMED_PROMOTION_SCORE;
+
+    /// The ids of the primitives that are promoted, sorted.
+    pub fn promoted(&self) -> Vec<&str> {
+        let promoted = self.primitives.iter().filter(|primitive| primitive.is_promoted == Some(true));
+        let mut ids: Vec<&str> = promoted.map(|primitive| &*primitive.id).collect();
+        ids.sort_unstable();
+        ids
+    }
+
     /// Whether a finding only repeats why a primitive stays stopped.
     pub fn tells(finding: &Finding) -> bool {
-        outcome::ABOUT_A_PRIMITIVE.iter().any(|rule| rule.id == finding.rule.id)
+        ABOUT_A_PRIMITIVE.iter().any(|rule| rule.id == finding.rule.id)
     }
 
     fn of(schedule: &Schedule<'_>) -> Option<Self> {
         let (tree, nodes) = (&schedule.tree, &schedule.configuration.nodes);
-        let round = |primitives: Vec<usize>| {
-            let mut ids: Vec<String> = primitives.into_iter().map(|it| tree[it].to_string()).collect();
+        let round = |primitives: Vec<ResourceId>| {
+            let mut ids: Vec<String> = primitives.into_iter().map(|id| tree[id].to_string()).collect();
             ids.sort_unstable();
             ids
         };
@@ -114,10 +127,15 @@ impl Plan {
             id: tree[primitive].to_string(),
             node: schedule.runs_on(primitive).map(node_name).ok_or_else(|| why_stopped(schedule, primitive)),
             running_on: tree[primitive].running_on().map(node_name),
+            is_promoted: tree[tree.outermost(primitive)]
+                .is_promotable()
+                .then(|| schedule.is_promoted(primitive)),
         };
+        let assumed = schedule.configuration.tree.iter().filter(|resource| resource.has_assumed_score());
         Some(Self {
-            start_order: schedule.live_graph().rounds()?.into_iter().map(round).collect(),
+            start_order: schedule.start_rounds()?.into_iter().map(round).collect(),
             nodes: loads(schedule),
+            assumed_scores: assumed.map(|primitive| primitive.id.to_owned()).collect(),
             primitives: tree.primitives().map(placement).collect(),
         })
     }

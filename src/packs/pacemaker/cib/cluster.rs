@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::traced::Traced;
-use super::values::{Setting, Settings, one_of};
-use super::{Element, Feature, Translator, children};
-use crate::packs::pacemaker::model::STRATEGIES;
-use crate::packs::pacemaker::shape::MAX_NODES;
+use super::outside::Feature;
+use super::traced::{Traced, start_tag};
+use super::translator::Translator;
+use super::values::one_of;
+use super::xml::{Element, Setting, Settings, children};
+use crate::packs::pacemaker::model::{STRATEGIES, promotion_score_of};
+use crate::packs::pacemaker::shape::limits::MAX_NODES;
 
 impl<'x> Translator<'x> {
     pub fn options(
@@ -22,18 +24,38 @@ impl<'x> Translator<'x> {
             self.outside(Feature::NodeHealth, strategy.element);
         }
 
-        let fencing = option("stonith-enabled");
-        let is_fence_device =
-            |element: Element<'x>| Setting::of(element, "class").is_some_and(|it| it.is("stonith"));
-        if fencing.and_then(Setting::as_bool) != Some(false) && !resources.descendants().any(is_fence_device)
-        {
-            self.outside(Feature::Fencing, fencing.map_or(section, |setting| setting.element));
-        }
-
         let strategies = one_of(STRATEGIES.map(|(name, _)| name));
         Traced::object(section)
             .with("symmetricCluster", self.field(option("symmetric-cluster"), Setting::as_bool))
             .with("placementStrategy", self.field(option("placement-strategy"), strategies))
+            .with("stonithEnabled", self.missing_fence_device(section, settings, resources))
+    }
+
+    /// `stonithEnabled`, if it is certain that fencing is enabled and that nothing can fence. Otherwise the spec has
+    /// no use for it, and might lack the device.
+    fn missing_fence_device(
+        &mut self,
+        section: Element<'x>,
+        settings: &Settings<'x>,
+        resources: Element<'x>,
+    ) -> Option<Traced> {
+        let option = |name: &str| settings.get(name).copied();
+        let is_device =
+            |element: Element<'x>| Setting::of(element, "class").is_some_and(|class| class.is("stonith"));
+        let enabled = option("stonith-enabled");
+        if enabled.and_then(Setting::as_bool) == Some(false)
+            || option("have-watchdog").and_then(Setting::as_bool) == Some(true)
+            || resources.descendants().any(is_device)
+        {
+            return None;
+        }
+        // The cluster itself sets have-watchdog, once it finds SBD running.
+        let expects_watchdog = option("stonith-watchdog-timeout")
+            .is_some_and(|timeout| timeout.text.contains(|c| matches!(c, '1'..='9')));
+        if expects_watchdog || self.outside.contains_key(&Feature::ConditionalAttributes) {
+            return self.left_out(Feature::Fencing, enabled.map_or(section, |setting| setting.element));
+        }
+        Some(Traced::plain(true, enabled.map_or(start_tag(section), Setting::span)))
     }
 
     pub fn nodes(&mut self, section: Element<'x>) -> Traced {
@@ -63,8 +85,8 @@ impl<'x> Translator<'x> {
         self.outside_if(settings.get("maintenance").copied(), true, Feature::Unmanaged);
         let mut attributes = Traced::object(node);
         for (&key, setting) in &settings {
-            if key.starts_with("master-") {
-                self.outside(Feature::Roles, setting.element);
+            if promotion_score_of(key).is_some() && setting.as_score().is_none() {
+                self.outside(Feature::Value, setting.element);
             }
             self.node_attributes.insert(key);
             attributes = attributes.with(key, setting.verbatim());

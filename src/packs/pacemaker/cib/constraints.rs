@@ -1,28 +1,20 @@
 //! Locations, colocations and orders. One that uses anything outside the model is left out whole.
 
-use super::resources::is_clone;
+use super::outside::Feature;
+use super::sets::MAX_SET_REFERENCES;
 use super::traced::Traced;
-use super::values::{Setting, one_of, points};
-use super::{Element, Feature, Result, Translator, children, required};
-use crate::packs::pacemaker::model::NODE_NAME;
-use crate::packs::pacemaker::shape::MAX_CONSTRAINTS;
+use super::translator::Translator;
+use super::values::{action, order_kind, points};
+use super::xml::{Element, Result, Setting, children, is_clone, required};
+use crate::packs::pacemaker::shape::limits::MAX_CONSTRAINTS;
 
-const OPERATORS: [(&str, &str); 4] =
-    [("eq", "Eq"), ("ne", "Ne"), ("defined", "Defined"), ("not_defined", "NotDefined")];
-
-/// XML attributes that put a constraint outside the model, unless they have the value given.
-const FEATURE_ATTRIBUTES: [(&str, Option<&str>, Feature); 11] = [
-    ("role", Some("Started"), Feature::Roles),
-    ("rsc-role", Some("Started"), Feature::Roles),
-    ("with-rsc-role", Some("Started"), Feature::Roles),
-    ("first-action", Some("start"), Feature::OrderAction),
-    ("then-action", Some("start"), Feature::OrderAction),
-    ("require-all", None, Feature::OrderAction),
-    ("rsc-pattern", None, Feature::Pattern),
-    ("rsc-instance", None, Feature::IndirectReference),
-    ("with-rsc-instance", None, Feature::IndirectReference),
-    ("first-instance", None, Feature::IndirectReference),
-    ("then-instance", None, Feature::IndirectReference),
+/// XML attributes that put a constraint outside the model.
+const FEATURE_ATTRIBUTES: [(&str, Feature); 5] = [
+    ("rsc-pattern", Feature::Pattern),
+    ("rsc-instance", Feature::IndirectReference),
+    ("with-rsc-instance", Feature::IndirectReference),
+    ("first-instance", Feature::IndirectReference),
+    ("then-instance", Feature::IndirectReference),
 ];
 
 /// What the name in a constraint leads to.
@@ -64,58 +56,76 @@ impl<'x> Translator<'x> {
 
     fn constraint(&mut self, element: Element<'x>, ends: Ends, terms: Terms<'x>) -> Result<Vec<Traced>> {
         let id = required(element, "id")?;
-        let is_modelled = self.has_modelled_features_only(element);
+        let has_modelled_features_only = self.has_modelled_features_only(element);
+        let Some(mut sets) = self.sets_of(element)? else { return Ok(Vec::new()) };
         let mut references = Vec::new();
-        for &(attribute, field) in ends.iter().filter(|(name, _)| is_modelled || element.has_attribute(*name))
-        {
-            let reference = required(element, attribute)?;
-            references.push((field, reference, self.target(reference)));
+        for &(attribute, field) in ends {
+            if sets.is_empty() && (has_modelled_features_only || element.has_attribute(attribute)) {
+                references.push((field, required(element, attribute)?));
+            }
         }
+        // A name that leads to something outside the model is noted, and goes no further.
+        let mut targets = Vec::new();
+        let mut is_kept = |reference: Setting<'x>| {
+            let target = self.target(reference);
+            targets.push(target);
+            target != Target::NotInSpec
+        };
+        references.retain(|&(_, reference)| is_kept(reference));
+        sets.iter_mut().for_each(|set| set.references.retain(|&reference| is_kept(reference)));
 
+        let set_terms: Vec<_> = sets.iter().map(|set| self.set_terms(set, element)).collect();
         let mut constraints = terms(self, element)?;
-        if !is_modelled || references.iter().any(|&(.., target)| target == Target::NotInSpec) {
+        let copies = constraints.len().saturating_sub(1);
+        self.set_references += copies * sets.iter().map(|set| set.references.len()).sum::<usize>();
+        let is_too_large = !sets.is_empty() && self.set_references > MAX_SET_REFERENCES;
+        if is_too_large {
+            self.outside(Feature::Value, element);
+        }
+        if !has_modelled_features_only
+            || is_too_large
+            || targets.contains(&Target::NotInSpec)
+            || set_terms.iter().any(Option::is_none)
+        {
             constraints.clear();
         }
         // A name that leads to nothing is a fault whatever else is outside the model, so it must reach the rules.
-        if constraints.is_empty() && references.iter().any(|&(.., target)| target == Target::Nothing) {
+        if constraints.is_empty() && targets.contains(&Target::Nothing) {
             constraints.push(Traced::object(element));
         }
-        references.retain(|&(.., target)| target != Target::NotInSpec);
         if !constraints.is_empty() {
             self.mapped(id, false);
         }
 
+        let sets: Vec<_> = sets.iter().zip(set_terms).map(|(set, terms)| set.traced(terms)).collect();
         let complete = |(index, constraint): (usize, Traced)| {
             let id = if index == 0 {
                 id.verbatim()
             } else {
                 id.gives(format!("{} (rule {})", id.text, index + 1))
             };
-            let constraint = constraint.with("id", id);
+            let sets = (!sets.is_empty()).then(|| Traced::list(sets.clone(), element));
+            let constraint = constraint.with("id", id).with("resourceSets", sets);
             references
                 .iter()
-                .fold(constraint, |constraint, (field, name, _)| constraint.with(field, name.verbatim()))
+                .fold(constraint, |constraint, (field, name)| constraint.with(field, name.verbatim()))
         };
         Ok(constraints.into_iter().enumerate().map(complete).collect())
     }
 
     fn has_modelled_features_only(&mut self, constraint: Element<'x>) -> bool {
-        let is_used = |&(name, modelled, _): &(&str, Option<&str>, Feature)| {
-            Setting::of(constraint, name)
-                .is_some_and(|value| !modelled.is_some_and(|modelled| value.is(modelled)))
-        };
-        let has = |name, word| Setting::of(constraint, name).is_some_and(|value| value.is(word));
+        let is_exclusive =
+            Setting::of(constraint, "resource-discovery").is_some_and(|mode| mode.is("exclusive"));
         let others = [
-            (has("kind", "Serialize"), Feature::OrderAction),
-            (has("resource-discovery", "exclusive"), Feature::ExclusiveDiscovery),
-            (children(constraint, "resource_set").next().is_some(), Feature::ResourceSet),
+            (is_exclusive, Feature::ExclusiveDiscovery),
             (children(constraint, "lifetime").next().is_some(), Feature::Lifetime),
         ];
-        let by_attribute = FEATURE_ATTRIBUTES.into_iter().filter(is_used).map(|(.., feature)| feature);
-        let features: Vec<_> =
-            by_attribute.chain(others.into_iter().filter_map(|(used, it)| used.then_some(it))).collect();
-        features.iter().for_each(|&feature| self.outside(feature, constraint));
-        features.is_empty()
+        let mut uses =
+            FEATURE_ATTRIBUTES.map(|(name, feature)| (constraint.has_attribute(name), feature)).to_vec();
+        uses.extend(others);
+        uses.retain(|&(is_used, _)| is_used);
+        uses.iter().for_each(|&(_, feature)| self.outside(feature, constraint));
+        uses.is_empty()
     }
 
     fn target(&mut self, reference: Setting<'x>) -> Target {
@@ -144,85 +154,49 @@ impl<'x> Translator<'x> {
             return Ok(children(element, "rule").filter_map(|rule| self.rule(rule)).collect());
         }
         let (node, score) = (required(element, "node")?, required(element, "score")?);
-        let location = |score| Traced::object(element).with("node", node.verbatim()).with("score", score);
-        Ok(self.field(Some(score), points).map(location).into_iter().collect())
-    }
-
-    fn rule(&mut self, rule: Element<'x>) -> Option<Traced> {
-        let tests = rule.children().filter(Element::is_element);
-        let expressions: Vec<_> = tests.map(|test| self.expression(test)).collect();
-        if rule.has_attribute("role") {
-            self.outside(Feature::Roles, rule);
-        }
-        let Some(score) = Setting::of(rule, "score").filter(|_| !expressions.is_empty()) else {
-            return self.left_out(Feature::Rule, rule);
-        };
-        let quantifier = match Setting::of(rule, "boolean-op") {
-            Some(op) => {
-                Some(op.gives(if self.read(op, one_of(["and", "or"]))? == "or" { "Any" } else { "All" }))
-            }
-            None => None,
-        };
-        let expressions = Traced::list(expressions.into_iter().collect::<Option<_>>()?, rule);
-        let selector = Traced::object(rule).with("match", quantifier).with("expressions", expressions);
-        let location =
-            Traced::object(rule).with("score", self.field(Some(score), points)?).with("rule", selector);
-        Some(location).filter(|_| !rule.has_attribute("role"))
-    }
-
-    fn expression(&mut self, test: Element<'x>) -> Option<Traced> {
-        let [attribute, operation, value] =
-            ["attribute", "operation", "value"].map(|name| Setting::of(test, name));
-        let is_absent_or = |name, word| Setting::of(test, name).is_none_or(|setting| setting.is(word));
-        let is_textual = is_absent_or("type", "string") && is_absent_or("value-source", "literal");
-        let is_configured = attribute.is_some_and(|attribute| self.is_configured(attribute));
-        let operator = operation.and_then(|operation| {
-            let (_, operator) = OPERATORS.into_iter().find(|(name, _)| operation.is(name))?;
-            (value.is_some() || operator.ends_with("Defined")).then(|| operation.gives(operator))
-        });
-        match (attribute, operator) {
-            (Some(attribute), Some(operator)) if test.has_tag_name("expression") && is_textual => {
-                let expression =
-                    Traced::object(test).with("attribute", attribute.verbatim()).with("operator", operator);
-                is_configured.then(|| expression.with("value", value.map(Setting::verbatim)))
-            }
-            _ => self.left_out(Feature::Rule, test),
-        }
-    }
-
-    /// Whether the configuration alone says what value a node attribute has.
-    fn is_configured(&mut self, attribute: Setting<'x>) -> bool {
-        let is_configured = attribute.text == NODE_NAME || self.node_attributes.contains(attribute.text);
-        if !is_configured {
-            self.outside(Feature::RuntimeAttribute, attribute.element);
-        }
-        is_configured
+        let location = Traced::object(element).with("node", node.verbatim());
+        let location = self.with_field(location, "score", Some(score), points);
+        Ok(location
+            .and_then(|location| self.with_role(location, "role", Setting::of(element, "role")))
+            .into_iter()
+            .collect())
     }
 
     fn colocation(&mut self, element: Element<'x>) -> Result<Vec<Traced>> {
-        let attribute = Setting::of(element, "node-attribute");
-        let is_configured = attribute.is_none_or(|attribute| self.is_configured(attribute));
         let score = match Setting::of(element, "score") {
             None => Some(required(element, "id")?.gives(0)),
             score => self.field(score, points),
         };
-        let colocation = Traced::object(element).with("nodeAttribute", attribute.map(Setting::verbatim));
-        Ok(score.filter(|_| is_configured).map(|score| colocation.with("score", score)).into_iter().collect())
+        Ok(self.colocation_terms(element, score).into_iter().collect())
+    }
+
+    fn colocation_terms(&mut self, element: Element<'x>, score: Option<Traced>) -> Option<Traced> {
+        let setting = |name| Setting::of(element, name);
+        let attribute = setting("node-attribute");
+        if attribute.is_some_and(|attribute| !self.is_configured(attribute)) {
+            return None;
+        }
+        let terms = Traced::object(element)
+            .with("nodeAttribute", attribute.map(Setting::verbatim))
+            .with("score", score?);
+        let terms = self.with_role(terms, "role", setting("rsc-role"))?;
+        self.with_role(terms, "withRole", setting("with-rsc-role"))
     }
 
     fn order(&mut self, element: Element<'x>) -> Result<Vec<Traced>> {
-        let [kind, score, symmetrical] =
-            ["kind", "score", "symmetrical"].map(|name| Setting::of(element, name));
-        let mapped_kind = match kind {
-            Some(_) => self.field(kind, one_of(["Mandatory", "Optional", "Serialize"])),
-            None => {
-                self.field(score, |score| Some(if points(score)? == 0 { "Optional" } else { "Mandatory" }))
-            }
+        Ok(self.order_terms(element).into_iter().collect())
+    }
+
+    fn order_terms(&mut self, element: Element<'x>) -> Option<Traced> {
+        let (setting, terms) = (|name| Setting::of(element, name), Traced::object(element));
+        let kind_of_score = |score| Some(if points(score)? == 0 { "Optional" } else { "Mandatory" });
+        let terms = match setting("kind") {
+            None => self.with_field(terms, "kind", setting("score"), kind_of_score)?,
+            kind => self.with_field(terms, "kind", kind, order_kind)?,
         };
-        let mapped_symmetry = self.field(symmetrical, Setting::as_bool);
-        let is_mapped = kind.or(score).is_some() == mapped_kind.is_some()
-            && symmetrical.is_some() == mapped_symmetry.is_some();
-        let order = Traced::object(element).with("kind", mapped_kind).with("symmetrical", mapped_symmetry);
-        Ok(is_mapped.then_some(order).into_iter().collect())
+        let terms = self.with_field(terms, "symmetrical", setting("symmetrical"), Setting::as_bool)?;
+        let terms = self.with_field(terms, "requireAll", setting("require-all"), Setting::as_bool)?;
+        let terms = self.with_field(terms, "firstAction", setting("first-action"), action)?;
+        self.with_field(terms, "thenAction", setting("then-action"), action)
     }
 }

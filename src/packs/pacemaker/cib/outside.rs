@@ -6,7 +6,7 @@ use crate::engine::reader::Place;
 use crate::engine::{Class, Report, rules};
 use crate::field::Reason;
 use crate::field::text::Quoted;
-use crate::packs::pacemaker::Weight;
+use crate::packs::pacemaker::doubts::Doubts;
 use crate::packs::pacemaker::explain::name;
 use crate::packs::pacemaker::model::Remainder;
 
@@ -14,11 +14,11 @@ rules! {
     CIB_OUTSIDE_MODEL = "pacemaker/cib-outside-model" {
         class: Class::Advice,
         summary: "a CIB uses only features that the dry run models",
-        why: "With any other, such as roles or resource sets, the dry run could be wrong, so it is not judged. \
+        why: "With any other, such as bundles or tickets, the dry run could be wrong, so only what that feature cannot cure is denied. \
               The examples show the object that a CIB file is read as.",
         base: Some("{apiVersion: pacemaker.fieldgate.dev/v1alpha1, kind: PacemakerCIB, metadata: {name: cib},
             spec: {nodes: [{name: node1}], resources: [{id: db, agent: 'ocf:heartbeat:pgsql'}]}}"),
-        failing: "cib: {outside: [{feature: resource-set, id: start-in-turn, line: 31}]}",
+        failing: "cib: {outside: [{feature: ticket, id: db-needs-site, line: 31}]}",
         passing: "cib: {outside: []}",
     }
 }
@@ -34,9 +34,7 @@ macro_rules! features {
 }
 
 features! {
-    Roles = "roles": "promotion depends on scores that agents publish at run time",
-    OrderAction = "order-action": "an order is about more than one start before another",
-    ResourceSet = "resource-set": "a constraint has sets of resources",
+    Roles = "roles": "a constraint is about the role Stopped, or a rule about the role Started",
     Ticket = "ticket": "a resource depends on a ticket",
     Pattern = "pattern": "a location names resources by a pattern",
     Lifetime = "lifetime": "a constraint has a lifetime",
@@ -48,8 +46,8 @@ features! {
     Unmanaged = "unmanaged": "something is unmanaged, or in maintenance",
     StopAllResources = "stop-all-resources": "the cluster is told to stop everything",
     NodeHealth = "node-health": "scores depend on the nodes' health at run time",
-    Fencing = "fencing": "fencing is enabled and there is no fence device, so Pacemaker starts nothing",
-    CloneOption = "clone-option": "a clone is more than 1 to 64 like instances, one to a node",
+    Fencing = "fencing": "there is no fence device, so Pacemaker starts nothing unless it finds a watchdog or fencing is off",
+    CloneOption = "clone-option": "a clone has no instances or more than 64, or is of a group that is not colocated",
     Bundle = "bundle": "a resource is a bundle of containers",
     Template = "template": "a resource is, or uses, a template",
     Remote = "remote": "a resource is, or runs in, a remote or guest node",
@@ -57,18 +55,26 @@ features! {
     Value = "value": "a value or the size of a list is one that the model has no place for",
 }
 
+/// The features that can add a node, or mean that a resource need not start.
+const CURES_FOR_BANS: [Feature; 6] = [
+    Feature::Remote,
+    Feature::Node,
+    Feature::Value,
+    Feature::Unmanaged,
+    Feature::StopAllResources,
+    Feature::ConditionalAttributes,
+];
+/// The features that can hide that a group is not ordered.
+const CURES_FOR_GROUPS: [Feature; 2] = [Feature::ConditionalAttributes, Feature::Value];
+
 impl Feature {
     pub fn name(self) -> &'static str {
         FEATURES[self as usize].0
     }
 }
 
-/// Warns of each feature, and says how much the later findings can then count.
-pub(in crate::packs::pacemaker) fn check(
-    remainder: &Remainder<'_>,
-    spec: &Place<'_>,
-    report: &mut Report,
-) -> Weight {
+/// Warns of each feature, and says which of the later findings are then in doubt.
+pub fn check(remainder: &Remainder<'_>, spec: &Place<'_>, report: &mut Report) -> Doubts {
     for used in remainder.outside.values() {
         let [feature, id] = [used.feature, used.id].map(|field| field.get().unwrap_or_default());
         let mut detail = format!(
@@ -84,5 +90,11 @@ pub(in crate::packs::pacemaker) fn check(
         }
         report.add(&CIB_OUTSIDE_MODEL, Reason::NotChecked, spec, detail);
     }
-    if remainder.outside.is_empty() { Weight::Full } else { Weight::Doubtful }
+    let is_used =
+        |feature: &Feature| remainder.outside.values().any(|used| used.feature.get() == Some(feature.name()));
+    Doubts {
+        about_the_dry_run: !remainder.outside.is_empty(),
+        about_bans: CURES_FOR_BANS.iter().any(is_used),
+        about_groups: CURES_FOR_GROUPS.iter().any(is_used),
+    }
 }

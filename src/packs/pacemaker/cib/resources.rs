@@ -1,9 +1,11 @@
 //! Primitives, groups and clones.
 
+use super::outside::Feature;
 use super::traced::Traced;
-use super::values::{Setting, Settings, one_of, points};
-use super::{Element, Feature, Result, Translator, children, required};
-use crate::packs::pacemaker::shape::{INSTANCES, MAX_MEMBERS, MAX_RESOURCES};
+use super::translator::Translator;
+use super::values::{points, role};
+use super::xml::{Element, Result, Setting, Settings, children, is_clone, required};
+use crate::packs::pacemaker::shape::limits::{INSTANCES, MAX_MEMBERS, MAX_RESOURCES};
 
 /// A resource's meta attributes, over those of its group, of its clone, and the cluster's defaults.
 struct Meta<'m, 'x> {
@@ -22,6 +24,10 @@ impl<'x> Translator<'x> {
     pub fn resources(&mut self, section: Element<'x>, defaults: Settings<'x>) -> Result<Traced> {
         let defaults = Meta { own: defaults, outer: None, is_in_clone: false };
         let mut items = Vec::new();
+        // A template, or what uses one, is left out unread, and could still add a node.
+        if let Some(remote) = section.descendants().find(|&element| is_remote(element)) {
+            self.outside(Feature::Remote, remote);
+        }
         for element in section.children().filter(Element::is_element) {
             if self.has_room(&items, MAX_RESOURCES, element) {
                 items.extend(match element.tag_name().name() {
@@ -54,17 +60,14 @@ impl<'x> Translator<'x> {
             None => format!("{}:{kind}", class.text),
         };
         let meta = self.meta(element, outer);
-        if agent == "ocf:pacemaker:remote" || meta.get("remote-node").or(meta.get("container")).is_some() {
+        if meta.get("remote-node").or(meta.get("container")).is_some() {
             self.outside(Feature::Remote, element);
         }
-        let role = meta.get("target-role").and_then(|role| {
-            let known = one_of(["Started", "Stopped"])(role);
-            known.map(|known| role.gives(known)).or_else(|| self.left_out(Feature::Roles, role.element))
-        });
+        let target_role = meta.get("target-role").filter(|role| !role.is("default"));
         let primitive = self
             .resource(element, &meta)?
             .with("agent", class.gives(agent))
-            .with("targetRole", role)
+            .with("targetRole", self.field(target_role, role))
             .with("stickiness", self.field(meta.get("resource-stickiness"), points))
             .with("utilization", self.utilization(element));
         Ok(Some(primitive))
@@ -98,14 +101,10 @@ impl<'x> Translator<'x> {
 
     fn cloned(&mut self, element: Element<'x>, defaults: &Meta<'_, 'x>) -> Result<Option<Traced>> {
         let meta = self.meta(element, defaults);
-        self.outside_if(meta.get("ordered"), true, Feature::CloneOption);
-        for (name, modelled) in [("clone-node-max", 1), ("clone-min", 0)] {
-            if let Some(setting) = meta.get(name).filter(|setting| setting.as_integer() != Some(modelled)) {
-                self.outside(Feature::CloneOption, setting.element);
-            }
-        }
         let instances = |max: Setting<'x>| max.as_integer().filter(|max| INSTANCES.contains(max));
-        if let Some(max) = meta.get("clone-max").filter(|&max| instances(max).is_none()) {
+        let node_max = |max: Setting<'x>| max.as_integer().filter(|&max| max > 0);
+        let unmodelled = meta.get("clone-max").filter(|&max| instances(max).is_none());
+        if let Some(max) = unmodelled.or(meta.get("clone-node-max").filter(|&max| node_max(max).is_none())) {
             return Ok(self.left_out(Feature::CloneOption, max.element));
         }
 
@@ -123,7 +122,22 @@ impl<'x> Translator<'x> {
             .with("id", id.verbatim())
             .with("max", self.field(meta.get("clone-max"), instances))
             .with("interleave", self.field(meta.get("interleave"), Setting::as_bool))
-            .with("promotable", promotable);
+            .with("ordered", self.field(meta.get("ordered"), Setting::as_bool))
+            .with("min", self.field(meta.get("clone-min"), Setting::as_integer))
+            .with("globallyUnique", self.field(meta.get("globally-unique"), Setting::as_bool))
+            .with("nodeMax", self.field(meta.get("clone-node-max"), node_max))
+            .with("promotable", promotable)
+            .with(
+                "promotedMax",
+                self.field(meta.get("promoted-max").or(meta.get("master-max")), Setting::as_integer),
+            )
+            .with(
+                "promotedNodeMax",
+                self.field(
+                    meta.get("promoted-node-max").or(meta.get("master-node-max")),
+                    Setting::as_integer,
+                ),
+            );
         Ok(Some(item.with("priority", self.field(meta.get("priority"), points)).with("clone", clone)))
     }
 
@@ -132,7 +146,6 @@ impl<'x> Translator<'x> {
         let meta = Meta { own, outer: Some(outer), is_in_clone: outer.is_in_clone || is_clone(element) };
         self.outside_if(meta.get("is-managed"), false, Feature::Unmanaged);
         self.outside_if(meta.get("maintenance"), true, Feature::Unmanaged);
-        self.outside_if(meta.get("globally-unique").filter(|_| meta.is_in_clone), true, Feature::CloneOption);
         meta
     }
 
@@ -150,6 +163,8 @@ impl<'x> Translator<'x> {
     }
 }
 
-pub fn is_clone(element: Element<'_>) -> bool {
-    element.has_tag_name("clone") || element.has_tag_name("master")
+/// Whether it is the connection to a remote node, or the setting that makes a resource a guest node.
+fn is_remote(element: Element<'_>) -> bool {
+    let has = |attribute, value| element.attribute(attribute) == Some(value);
+    (has("provider", "pacemaker") && has("type", "remote")) || has("name", "remote-node")
 }

@@ -95,6 +95,11 @@ fn rule(attributes: &str, content: &str) -> String {
     format!("<rsc_location id='l' rsc='db'><rule id='r' {attributes}>{content}</rule></rsc_location>")
 }
 
+fn order_of_set(attributes: &str, ids: &str) -> String {
+    let references: String = ids.split_whitespace().map(|id| format!("<resource_ref id='{id}'/>")).collect();
+    format!("<rsc_order id='o'><resource_set {attributes}>{references}</resource_set></rsc_order>")
+}
+
 #[test]
 fn the_first_set_to_define_a_name_wins() {
     let strategy = |sets: &[(&str, &str)]| {
@@ -163,7 +168,8 @@ fn options_and_nodes_outside_the_model_are_named() {
         ("maintenance-mode=true", &["unmanaged"]),
         ("stop-all-resources=1", &["stop-all-resources"]),
         ("node-health-strategy=progressive", &["node-health"]),
-        ("stonith-enabled=true", &["fencing"]),
+        ("stonith-enabled=true have-watchdog=true", &[]),
+        ("stonith-enabled=true stonith-watchdog-timeout=10s", &["fencing"]),
         ("placement-strategy=random", &["value"]),
         ("symmetric-cluster=#default", &["conditional-attributes"]),
     ] {
@@ -182,7 +188,8 @@ fn options_and_nodes_outside_the_model_are_named() {
     for (tag, pair, features) in [
         ("instance_attributes", "standby=on", &[][..]),
         ("instance_attributes", "maintenance=on", &["unmanaged"]),
-        ("instance_attributes", "master-db=10", &["roles"]),
+        ("instance_attributes", "master-db=10", &[]),
+        ("instance_attributes", "master-db=high", &["value"]),
         ("utilization", "cpu=-1", &["value"]),
     ] {
         nodes(&format!("<node uname='c'>{}</node>", set(tag, pair))).assert_outside(features);
@@ -198,7 +205,8 @@ fn resources_outside_the_model_are_named() {
     let loose = holder("group", "g", "collocated=false", &primitive("p", ""));
     for (text, features) in [
         (primitive("p", "globally-unique=true migration-threshold=3"), &[][..]),
-        (primitive("p", "target-role=Promoted"), &["roles"]),
+        (primitive("p", "target-role=Slave"), &[]),
+        (primitive("p", "target-role=Paused"), &["value"]),
         (primitive("p", "is-managed=false"), &["unmanaged"]),
         (primitive("p", "remote-node=guest"), &["remote"]),
         (primitive("p", "priority=red"), &["value"]),
@@ -206,10 +214,12 @@ fn resources_outside_the_model_are_named() {
         ("<template id='t' class='lsb' type='x'/><primitive id='p' template='t'/>".to_owned(), &["template"]),
         ("<bundle id='b'/>".to_owned(), &["bundle"]),
         ("<group id='g'/>".to_owned(), &["value"]),
-        (clone("clone-node-max=1 clone-min=0 globally-unique=false notify=true"), &[]),
-        (clone("globally-unique=true"), &["clone-option"]),
-        (clone("ordered=true"), &["clone-option"]),
-        (clone("clone-node-max=2"), &["clone-option"]),
+        (
+            "<template id='t' class='ocf' provider='pacemaker' type='remote'/>".to_owned(),
+            &["template", "remote"],
+        ),
+        (clone("clone-node-max=2 clone-min=2 globally-unique=true ordered=true notify=true"), &[]),
+        (clone("clone-node-max=0"), &["clone-option"]),
         (clone("clone-max=0"), &["clone-option"]),
         (holder("clone", "c", "", &loose), &["clone-option"]),
         (loose.clone(), &[]),
@@ -225,18 +235,17 @@ fn constraints_outside_the_model_are_named_and_left_out() {
     let (defined, clone) =
         ("<expression attribute='rack' operation='defined'/>", holder("clone", "c", "", &primitive("p", "")));
     for (text, feature) in [
-        ("<rsc_colocation id='x' rsc='db' with-rsc='c' with-rsc-role='Promoted'/>".to_owned(), "roles"),
+        ("<rsc_colocation id='x' rsc='db' with-rsc='c' with-rsc-role='Stopped'/>".to_owned(), "roles"),
         (rule("score='1' role='Started'", defined), "roles"),
-        (order("then='web' then-action='stop'"), "order-action"),
-        (order("then='web' kind='Serialize'"), "order-action"),
+        (order("then='web' then-action='pause'"), "value"),
         (order("then='web' kind='Sometimes'"), "value"),
         (order("then='p'"), "indirect-reference"),
         (order("then='p:0'"), "indirect-reference"),
         (order("then='tag'"), "indirect-reference"),
-        (
-            "<rsc_order id='o'><resource_set><resource_ref id='db'/></resource_set></rsc_order>".to_owned(),
-            "resource-set",
-        ),
+        (order_of_set("", "db tag"), "indirect-reference"),
+        (order_of_set("sequential='maybe'", "db web"), "value"),
+        (order_of_set("id-ref='nothing'", ""), "value"),
+        (order_of_set("", &"db ".repeat(501)), "value"),
         ("<rsc_order id='o' first='db' then='web'><lifetime/></rsc_order>".to_owned(), "lifetime"),
         ("<rsc_ticket id='t' rsc='db' ticket='site'/>".to_owned(), "ticket"),
         ("<rsc_location id='l' rsc-pattern='.*' node='a' score='1'/>".to_owned(), "pattern"),
@@ -267,21 +276,87 @@ fn constraints_outside_the_model_are_named_and_left_out() {
 }
 
 #[test]
-fn outside_the_model_only_three_rules_deny() {
+fn roles_sets_and_clone_options_are_read_under_their_old_names_too() {
+    let inner = "<primitive id='p' class='ocf' provider='a' type='b'/>";
+    let master =
+        holder("master", "m", "master-max=2 master-node-max=1 clone-min=1 target-role=Master", inner);
+    let text = "<rsc_location id='l' rsc='m' role='Slave'>
+          <rule score='5' role='Master'><expression attribute='rack' operation='defined'/></rule></rsc_location>
+        <rsc_colocation id='c' score='1'>
+          <resource_set id='s' role='Master' action='start' sequential='false'><resource_ref id='m'/></resource_set></rsc_colocation>
+        <rsc_order id='o'><resource_set id-ref='s'/></rsc_order>";
+    let cib = Cib { resources: &master, ..constraints(text) };
+    cib.assert_outside(&[]);
+    let spec = &cib.object()["spec"];
+    assert_eq!(spec["resources"][2]["targetRole"], "Promoted");
+    assert_eq!(
+        spec["resources"][2]["clone"],
+        json!({"id": "m", "min": 1, "promotable": true, "promotedMax": 2, "promotedNodeMax": 1})
+    );
+    let first = |kind: &str, field: &str| &spec["constraints"][kind][0][field];
+    assert_eq!(first("locations", "role"), "Promoted");
+    assert_eq!(
+        first("colocations", "resourceSets"),
+        &json!([{"sequential": false, "role": "Promoted", "resources": ["m"]}])
+    );
+    assert_eq!(
+        first("orders", "resourceSets"),
+        &json!([{"sequential": false, "action": "Start", "resources": ["m"]}])
+    );
+}
+
+#[test]
+fn fencing_needs_a_device_once_something_is_to_start() {
+    let fenced = set("cluster_property_set", "stonith-enabled=true");
+    let cause = ["spec.options.stonithEnabled pacemaker/no-fence-device"];
+    assert_eq!(options(&fenced).causes(), cause);
+    assert_eq!(Cib { resources: "<bundle id='b'/>", ..options(&fenced) }.causes(), cause);
+    Cib { resources: "<template id='t' class='stonith' type='x'/>", ..options(&fenced) }
+        .assert_outside(&["template"]);
+    let disabled = format!("<rsc_defaults>{}</rsc_defaults>", set("meta_attributes", "target-role=Stopped"));
+    Cib { rest: &disabled, ..options(&fenced) }.assert_outside(&[]);
+    options(&format!("<cluster_property_set><rule/></cluster_property_set>{fenced}"))
+        .assert_outside(&["conditional-attributes", "fencing"]);
+}
+
+#[test]
+fn outside_the_model_a_fault_denies_unless_the_feature_could_cure_it() {
+    let (bundle, guest) = ("<bundle id='b'/>", primitive("vm", "remote-node=guest"));
+    let group = holder("group", "g", "", &(primitive("m1", "") + &primitive("m2", "")));
+    let (with_bundle, with_rule) =
+        (group.clone() + bundle, group.replace("<meta_attributes>", "<meta_attributes><rule/>"));
     let cycle = "<rsc_order id='o1' first='db' then='web'/><rsc_order id='o2' first='web' then='db'/>";
-    let stuck = "<rsc_location id='l1' rsc='db' node='a' score='-1'/><rsc_location id='l2' rsc='db' node='b' score='-1'/>";
-    assert_eq!(constraints(cycle).causes().len(), 2);
-    assert_eq!(constraints(stuck).causes(), ["spec.resources[0] pacemaker/no-allowed-node"]);
-
-    let bundle = resources("<bundle id='b'/>");
-    let warnings = |constraints| {
-        let verdict = Cib { constraints, ..bundle }.verdict();
-        assert!(verdict.is_allowed());
-        verdict.warnings.iter().map(|it| it.rule.id.replace("pacemaker/", "")).collect::<Vec<_>>()
+    let against_group = "<rsc_order id='o' first='m2' then='m1'/>";
+    let ban = |score| {
+        ["a", "b"]
+            .map(|node| format!("<rsc_location id='on-{node}' rsc='db' node='{node}' score='{score}'/>"))
+            .concat()
     };
-    assert_eq!(warnings(cycle), ["cib-outside-model", "order-cycle", "order-cycle"]);
-    assert_eq!(warnings(stuck), ["cib-outside-model"]);
+    for (resources, constraints, causes) in [
+        (bundle, cycle, &["order-cycle"; 2][..]),
+        (&with_rule, cycle, &["order-cycle"; 2]),
+        (&with_bundle, against_group, &["order-cycle"]),
+        (&with_rule, against_group, &[]),
+        (bundle, "<rsc_order id='o' first='db' then='db'/>", &["order-self"]),
+        (bundle, &ban("-INFINITY"), &["no-allowed-node"]),
+        (&guest, &ban("-INFINITY"), &[]),
+        ("", &ban("-1"), &["no-allowed-node"]),
+        (bundle, &ban("-1"), &[]),
+    ] {
+        let verdict = Cib { resources, constraints, ..Cib::default() }.verdict();
+        let rules: Vec<_> =
+            verdict.causes.iter().map(|cause| cause.rule.id.replace("pacemaker/", "")).collect();
+        assert_eq!(rules, causes, "{resources} {constraints}");
+    }
+}
 
+#[test]
+fn outside_the_model_names_are_still_checked() {
+    let bundle = resources("<bundle id='b'/>");
+    assert_eq!(
+        Cib { constraints: &order_of_set("", "b gone"), ..bundle }.causes(),
+        ["spec.constraints.orders[0].resourceSets[0].resources[0] pacemaker/reference-not-found"]
+    );
     let dangling = "<rsc_order id='o' first='b' first-action='promote' then='gone'/>";
     assert_eq!(
         Cib { constraints: dangling, ..bundle }.causes(),

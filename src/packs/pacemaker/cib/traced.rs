@@ -10,11 +10,13 @@ use crate::field::{Path, Segment};
 
 pub type Span = Range<usize>;
 
+#[derive(Clone)]
 pub struct Traced {
     span: Span,
     content: Content,
 }
 
+#[derive(Clone)]
 enum Content {
     Plain(Value),
     List(Vec<Traced>),

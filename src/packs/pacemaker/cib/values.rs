@@ -1,71 +1,16 @@
-//! XML attributes and name/value sets, and how Pacemaker reads what is in them.
+//! Name/value sets, and the values that the spec takes from them.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
-use std::num::IntErrorKind;
 
 use serde_json::Value;
 
-use super::traced::{Span, Traced};
-use super::{Element, Feature, Translator, children};
+use super::outside::Feature;
+use super::traced::Traced;
+use super::translator::Translator;
+use super::xml::{Element, Setting, Settings, children};
+use crate::packs::pacemaker::model::{ACTIONS, ORDER_KINDS};
 use crate::packs::pacemaker::scheduler::Score;
-use crate::packs::pacemaker::shape::AMOUNTS;
-
-/// The text of an XML attribute, or the value of a name/value pair.
-#[derive(Clone, Copy)]
-pub struct Setting<'x> {
-    pub text: &'x str,
-    /// The element that has the attribute.
-    pub element: Element<'x>,
-    attribute: roxmltree::Attribute<'x, 'x>,
-}
-
-/// The settings of one element by name, from all of its sets of one kind.
-pub type Settings<'x> = BTreeMap<&'x str, Setting<'x>>;
-
-impl<'x> Setting<'x> {
-    pub fn of(element: Element<'x>, name: &str) -> Option<Self> {
-        let attribute = element.attribute_node(name)?;
-        Some(Self { text: attribute.value(), element, attribute })
-    }
-
-    pub fn is(self, word: &str) -> bool {
-        self.text.eq_ignore_ascii_case(word)
-    }
-
-    pub fn span(self) -> Span {
-        self.attribute.range_value()
-    }
-
-    /// A value of the spec that stems from this setting.
-    pub fn gives(self, value: impl Into<Value>) -> Traced {
-        Traced::plain(value, self.span())
-    }
-
-    pub fn verbatim(self) -> Traced {
-        self.gives(self.text)
-    }
-
-    pub fn as_bool(self) -> Option<bool> {
-        let is_any = |words: [&str; 5]| words.into_iter().any(|word| self.is(word));
-        is_any(["true", "on", "yes", "y", "1"])
-            .then_some(true)
-            .or(is_any(["false", "off", "no", "n", "0"]).then_some(false))
-    }
-
-    /// An integer of any size, as the nearest that fits.
-    pub fn as_integer(self) -> Option<i64> {
-        match self.text.trim().parse::<i64>() {
-            Err(error) if *error.kind() == IntErrorKind::PosOverflow => Some(i64::MAX),
-            Err(error) if *error.kind() == IntErrorKind::NegOverflow => Some(i64::MIN),
-            parsed => parsed.ok(),
-        }
-    }
-
-    pub fn as_score(self) -> Option<Score> {
-        Score::named(self.text.trim()).or_else(|| self.as_integer().map(Score::clamped))
-    }
-}
+use crate::packs::pacemaker::shape::limits::AMOUNTS;
 
 impl<'x> Translator<'x> {
     /// The name/value sets `tag` of an element. The first set to define a name wins.
@@ -114,6 +59,26 @@ impl<'x> Translator<'x> {
         Some(setting?.gives(self.read(setting?, parse)?))
     }
 
+    /// Adds a field if there is a setting for it. With one that cannot be read, the whole object is left out.
+    pub fn with_field<T: Into<Value>>(
+        &mut self,
+        object: Traced,
+        name: &str,
+        setting: Option<Setting<'x>>,
+        parse: impl FnOnce(Setting<'x>) -> Option<T>,
+    ) -> Option<Traced> {
+        if setting.is_none() { Some(object) } else { Some(object.with(name, self.field(setting, parse)?)) }
+    }
+
+    /// The same, for the role in a constraint.
+    pub fn with_role(&mut self, object: Traced, name: &str, setting: Option<Setting<'x>>) -> Option<Traced> {
+        match setting {
+            Some(stopped) if stopped.is("Stopped") => self.left_out(Feature::Roles, stopped.element),
+            Some(started) if started.is("Started") => Some(object),
+            _ => self.with_field(object, name, setting, role),
+        }
+    }
+
     /// Notes `feature` if a boolean setting has the value `switch`.
     pub fn outside_if(&mut self, setting: Option<Setting<'x>>, switch: bool, feature: Feature) {
         if let Some(setting) = setting
@@ -135,6 +100,21 @@ impl<'x> Translator<'x> {
 /// Reads a setting that has one of these values, in any case.
 pub fn one_of<const N: usize>(words: [&'static str; N]) -> impl FnOnce(Setting<'_>) -> Option<&'static str> {
     move |setting| words.into_iter().find(|word| setting.is(word))
+}
+
+/// Reads a role under its present or its former name.
+pub fn role(setting: Setting<'_>) -> Option<&'static str> {
+    let former =
+        [("Master", "Promoted"), ("Slave", "Unpromoted")].into_iter().find(|(name, _)| setting.is(name));
+    former.map(|(_, role)| role).or_else(|| one_of(["Started", "Stopped", "Promoted", "Unpromoted"])(setting))
+}
+
+pub fn action(setting: Setting<'_>) -> Option<&'static str> {
+    one_of(ACTIONS.map(|(name, _)| name))(setting)
+}
+
+pub fn order_kind(setting: Setting<'_>) -> Option<&'static str> {
+    one_of(ORDER_KINDS.map(|(name, _)| name))(setting)
 }
 
 pub fn points(setting: Setting<'_>) -> Option<i32> {

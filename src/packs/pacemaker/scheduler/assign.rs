@@ -3,7 +3,8 @@
 use std::mem::take;
 
 use super::merge::Mode;
-use super::{Limit, NodeId, Obstacle, Primitive, Progress, ResourceId, Scheduler, Score, Strategy, Variant};
+use super::state::{Progress, Scheduler};
+use super::{Limit, NodeId, Obstacle, Primitive, ResourceId, Role, Score, Strategy, Variant};
 
 impl Scheduler<'_> {
     pub(super) fn assign_all(&mut self) -> Result<(), Limit> {
@@ -25,7 +26,7 @@ impl Scheduler<'_> {
         match &resource.variant {
             Variant::Primitive(primitive) => self.assign_primitive(id, primitive)?,
             Variant::Group { .. } => self.assign_group(id)?,
-            Variant::Clone { .. } => self.assign_clone(id)?,
+            Variant::Clone(options) => self.assign_clone(id, options)?,
         }
         self.states[id].progress = Progress::Done;
         self.budget.nested_assignments.refund(1);
@@ -55,20 +56,39 @@ impl Scheduler<'_> {
             self.pull(id, need)?;
         }
         self.merge_followers(id, Mode::Plain)?;
-        if primitive.is_disabled {
+        if primitive.target_role == Role::Stopped {
             self.states[id].add(self.nodes, Score::MINUS_INFINITY, Obstacle::Disabled);
         }
         let preferred = match self.configuration.strategy {
             Strategy::Default => None,
             _ => self.rule_out_full_nodes(id, &primitive.demand)?,
         };
-        if let Some(node) = self.choose_node(id, preferred, primitive.running_on)? {
-            self.states[id].assignment.node = Some(node);
-            self.load[node] += 1;
-            self.budget.steps.spend(primitive.demand.cost())?;
-            self.free[node].consume(&primitive.demand);
-        }
+        let chosen = if self.configuration.lacks_fencing {
+            primitive.running_on
+        } else {
+            self.choose_node(id, preferred, primitive.running_on)?
+        };
+        let state = &mut self.states[id];
+        let Some(node) = chosen else {
+            state.assignment.role = Role::Stopped;
+            return Ok(());
+        };
+        (state.assignment.node, state.assignment.score) = (Some(node), state.table[node]);
+        self.load[node] += 1;
+        self.budget.steps.spend(primitive.demand.cost())?;
+        self.free[node].consume(&primitive.demand);
         Ok(())
+    }
+
+    /// Takes a primitive's node away again.
+    pub(super) fn unassign(&mut self, id: ResourceId, obstacle: Obstacle) {
+        let state = &mut self.states[id];
+        if let (Some(node), Some(primitive)) = (state.assignment.node.take(), self.tree[id].as_primitive()) {
+            state.assignment.role = Role::Stopped;
+            state.add(self.nodes, Score::MINUS_INFINITY, obstacle);
+            self.load[node] -= 1;
+            self.free[node].release(&primitive.demand);
+        }
     }
 
     fn choose_node(

@@ -5,6 +5,8 @@ use std::cell::Cell;
 pub const MAX_PRIMITIVES: usize = 5000;
 pub const MAX_MERGES: usize = 1_000_000;
 pub const MAX_DEPTH: usize = 500;
+/// Two sets give a constraint for each pair of their resources.
+pub const MAX_PAIRS: usize = 20_000;
 /// Bounds all the work that is no merge, which grows with the product of several lists' lengths.
 pub const MAX_STEPS: usize = 200_000_000;
 
@@ -19,6 +21,8 @@ pub enum Limit {
     Depth,
     #[error("the dry run is limited to {MAX_STEPS} steps")]
     Steps,
+    #[error("the dry run is limited to resource sets that amount to {MAX_PAIRS} single constraints")]
+    Pairs,
 }
 
 /// How much is left of one bound.
@@ -30,6 +34,11 @@ pub struct Allowance {
 impl Allowance {
     fn new(amount: usize, limit: Limit) -> Self {
         Self { left: Cell::new(amount), limit }
+    }
+
+    /// What the resource sets of one configuration may amount to.
+    pub fn of_pairs() -> Self {
+        Self::new(MAX_PAIRS, Limit::Pairs)
     }
 
     pub fn spend(&self, amount: usize) -> Result<(), Limit> {

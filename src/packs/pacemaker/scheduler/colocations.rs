@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::{ResourceId, Scheduler, Score, Tree, Variant};
+use super::state::Scheduler;
+use super::{ResourceId, Score, Tree, Variant};
 
 /// Ranks the resources: higher priority first; then promotable clones, clones, groups, primitives; then by id.
 pub fn precedence(tree: &Tree<'_>) -> Vec<usize> {
@@ -10,8 +11,8 @@ pub fn precedence(tree: &Tree<'_>) -> Vec<usize> {
     sorted.sort_by_cached_key(|&resource| {
         let resource = &tree[resource];
         let variant = match resource.variant {
-            Variant::Clone { promotable: true, .. } => 0,
-            Variant::Clone { .. } => 1,
+            Variant::Clone(clone) if clone.is_promotable => 0,
+            Variant::Clone(_) => 1,
             Variant::Group { .. } => 2,
             Variant::Primitive(_) => 3,
         };

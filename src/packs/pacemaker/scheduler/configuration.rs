@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Deref;
 use std::rc::Rc;
 
-use super::{Node, NodeId, NodeSet, Partition, ResourceId, Score, Tree};
+use super::{Dropped, Node, NodeId, NodeSet, Order, Partition, Quorum, ResourceId, Role, Score, Task, Tree};
 use crate::engine::reader::Place;
 
 /// How nodes of equal score are told apart, and whether their capacity counts.
@@ -19,6 +19,8 @@ pub enum Strategy {
 pub struct Configuration<'a> {
     pub is_symmetric: bool,
     pub strategy: Strategy,
+    /// Whether fencing is enabled without a fence device. Pacemaker then manages nothing.
+    pub lacks_fencing: bool,
     /// In name order.
     pub nodes: Vec<Node<'a>>,
     /// The nodes that are not on standby.
@@ -27,16 +29,34 @@ pub struct Configuration<'a> {
     pub measures: Vec<&'a str>,
     /// Each clone has its first instance only.
     pub tree: Tree<'a>,
+    pub promotion_scores: HashMap<ScoreKey, Score>,
     pub locations: Vec<Written<'a, Location>>,
     pub colocations: Vec<Written<'a, Colocation<'a>>>,
     pub orders: Vec<Written<'a, Order>>,
 }
 
-/// A constraint that the configuration spells out, unlike those that a group implies.
+/// What a node attribute `master-<primitive>` or `master-<primitive>:<instance>` is the promotion score of.
+#[derive(PartialEq, Eq, Hash)]
+pub struct ScoreKey {
+    pub primitive: ResourceId,
+    pub instance: Option<usize>,
+    pub node: NodeId,
+}
+
+/// A constraint that the configuration spells out, unlike those that a group implies. One with resource sets, and
+/// a symmetrical order, give several with the same id.
 pub struct Written<'a, T> {
     pub id: &'a str,
     pub place: Place<'a>,
+    pub is_from_set: bool,
     pub terms: T,
+}
+
+impl<T> Written<'_, T> {
+    /// The field that names one of its resources, or else its sets.
+    pub fn place_of(&self, end: &'static str) -> Place<'_> {
+        self.place.field(if self.is_from_set { "resourceSets" } else { end })
+    }
 }
 
 impl<T> Deref for Written<'_, T> {
@@ -51,12 +71,16 @@ pub struct Location {
     pub resource: ResourceId,
     pub nodes: NodeSet,
     pub score: Score,
+    /// With `Promoted` it is about where to promote, and not about where to run.
+    pub role: Role,
 }
 
 #[derive(Clone)]
 pub struct Colocation<'a> {
     pub dependent: ResourceId,
+    pub dependent_role: Role,
     pub primary: ResourceId,
+    pub primary_role: Role,
     pub score: Score,
     pub partition: Rc<Partition<'a>>,
 }
@@ -65,24 +89,6 @@ impl Colocation<'_> {
     pub fn is_mandatory(&self) -> bool {
         self.score == Score::INFINITY
     }
-}
-
-pub struct Order {
-    pub first: ResourceId,
-    pub then: ResourceId,
-    pub is_mandatory: bool,
-    pub is_symmetrical: bool,
-}
-
-/// Why Pacemaker drops an order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dropped {
-    /// Its two ends are one resource.
-    Reflexive,
-    /// `first` is the group of `then`.
-    OwnMember,
-    /// The order with this index has the same ends, and comes earlier.
-    Repeats(usize),
 }
 
 impl<'a> Configuration<'a> {
@@ -95,37 +101,38 @@ impl<'a> Configuration<'a> {
         self.nodes.iter().position(|node| node.name.eq_ignore_ascii_case(name))
     }
 
+    /// Whether it matters to any constraint which instances are promoted.
+    pub fn names_a_role(&self) -> bool {
+        self.locations.iter().any(|location| location.role == Role::Promoted)
+            || self
+                .colocations
+                .iter()
+                .any(|colocation| [colocation.dependent_role, colocation.primary_role] != [Role::Started; 2])
+            || self.orders.iter().any(|order| [order.first.task, order.then.task].contains(&Task::Promote))
+    }
+
     /// Each order, and why it has no effect if it has none.
     pub fn sifted_orders(&self) -> impl Iterator<Item = (&Written<'a, Order>, Option<Dropped>)> {
         let mut earliest = HashMap::new();
         self.orders.iter().enumerate().map(move |(index, order)| {
+            if order.quorum != Quorum::All {
+                return (order, None);
+            }
             let dropped = match *earliest.entry((order.first, order.then)).or_insert(index) {
                 _ if order.first == order.then => Some(Dropped::Reflexive),
-                _ if self.tree[order.then].parent == Some(order.first) => Some(Dropped::OwnMember),
-                earlier => (earlier != index).then_some(Dropped::Repeats(earlier)),
+                earlier if earlier != index => Some(Dropped::Repeats(earlier)),
+                _ if self.tree[order.then.resource].parent == Some(order.first.resource) => {
+                    Some(Dropped::OwnMember)
+                }
+                _ => None,
             };
             (order, dropped)
         })
     }
 
-    pub fn effective_orders(&self) -> impl Iterator<Item = &Written<'a, Order>> {
-        self.sifted_orders().filter_map(|(order, dropped)| dropped.is_none().then_some(order))
-    }
-
-    /// The orders that make `first` stop after `then`. One for starts alone does not displace a later one here.
-    pub fn stop_orders(&self) -> impl Iterator<Item = &Written<'a, Order>> {
-        self.sifted_orders().filter_map(|(order, dropped)| {
-            let is_kept = match dropped {
-                Some(Dropped::Repeats(earlier)) => !self.orders[earlier].is_symmetrical,
-                Some(Dropped::Reflexive | Dropped::OwnMember) => false,
-                None => true,
-            };
-            (is_kept && order.is_symmetrical).then_some(order)
-        })
-    }
-
-    /// The effective orders that make `then` wait for `first`.
-    pub fn mandatory_orders(&self) -> impl Iterator<Item = &Written<'a, Order>> {
-        self.effective_orders().filter(|order| order.is_mandatory)
+    /// The orders that are not dropped, each with its index.
+    pub fn effective_orders(&self) -> impl Iterator<Item = (usize, &Written<'a, Order>)> {
+        let sifted = self.sifted_orders().enumerate();
+        sifted.filter_map(|(index, (order, dropped))| dropped.is_none().then_some((index, order)))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Colocation, NodeSet, Partition, Resource, ResourceId, Score, Tree, Variant};
+use super::{Colocation, NodeSet, Partition, Resource, ResourceId, Role, Score, Tree, Variant};
 
 impl Resource<'_> {
     /// Whether it is a group whose members each run with the previous one.
@@ -13,6 +13,19 @@ impl Resource<'_> {
     /// Whether it is a group whose members each start after the previous one.
     pub fn is_ordered_group(&self) -> bool {
         matches!(self.variant, Variant::Group { ordered: true, .. })
+    }
+}
+
+impl Colocation<'_> {
+    /// The members of a group that stand for it as the primary.
+    pub(super) fn members_that_count<'g>(&self, group: &'g Resource<'_>) -> &'g [ResourceId] {
+        let members = &*group.children;
+        match (group.is_colocated_group(), self.is_mandatory(), members) {
+            // Only if the last member has a node does the whole group run.
+            (true, true, [.., member]) | (true, false, [member, ..]) => std::slice::from_ref(member),
+            (false, true, _) => &[],
+            _ => members,
+        }
     }
 }
 
@@ -31,7 +44,9 @@ impl Tree<'_> {
         let partition = Rc::new(Partition::by_name(nodes));
         self.colocated_neighbours().map(move |[primary, dependent]| Colocation {
             dependent,
+            dependent_role: Role::Started,
             primary,
+            primary_role: Role::Started,
             score: Score::INFINITY,
             partition: partition.clone(),
         })

@@ -1,6 +1,8 @@
 //! The table that each resource starts with: locations, stickiness, and opting in.
 
-use super::{Configuration, DeadEnd, NodeSet, Obstacle, ResourceId, Score, State, Table};
+use super::score::Table;
+use super::state::State;
+use super::{Configuration, DeadEnd, NodeSet, Obstacle, ResourceId, Role, Score};
 
 /// The state of each resource as it is written. A clone's instances all start out like the first.
 pub fn apply(configuration: &Configuration<'_>) -> Vec<State> {
@@ -11,11 +13,17 @@ pub fn apply(configuration: &Configuration<'_>) -> Vec<State> {
 
     // Once a sum has reached an infinity it stays there, so the order can matter.
     for (index, location) in configuration.locations.iter().enumerate().rev() {
-        locate(configuration, &mut states, index, location.resource, location.score);
+        if location.role != Role::Promoted {
+            locate(configuration, &mut states, index, location.resource, location.score);
+        }
     }
 
     for (resource, state) in configuration.tree.iter().zip(&mut states) {
-        if let Some(primitive) = resource.as_primitive().filter(|it| it.stickiness > Score::ZERO) {
+        let first = resource.primitives.first().and_then(|&first| configuration.tree[first].as_primitive());
+        state.assignment.role = first.map(|primitive| primitive.target_role).unwrap_or_default();
+        if let Some(primitive) =
+            resource.as_primitive().filter(|primitive| primitive.stickiness > Score::ZERO)
+        {
             let current = NodeSet::from_iter(primitive.running_on) & state.listed;
             state.table.add(current, primitive.stickiness);
         }

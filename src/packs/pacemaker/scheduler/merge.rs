@@ -1,6 +1,8 @@
 //! A colocation as its primary feels it: it goes where its dependents would like to be.
 
-use super::{Limit, Obstacle, Partition, ResourceId, Scheduler, Score, Table};
+use super::score::Table;
+use super::state::Scheduler;
+use super::{Limit, Obstacle, Partition, ResourceId, Score};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -10,6 +12,8 @@ pub enum Mode {
     Upward,
     /// Like `Plain`, but no node that was allowed ends up forbidden. A clone needs all the nodes that it has.
     Gentle,
+    /// Like `Plain`, but the first resource may take the last node away.
+    Binding,
 }
 
 impl Scheduler<'_> {
@@ -53,6 +57,7 @@ impl Scheduler<'_> {
                 (_, Some(last)) => &self.states[last].followers,
                 (_, None) => &state.followers,
             };
+            let mode = if mode == Mode::Binding { Mode::Plain } else { mode };
             for next in colocations.iter().map(|&index| &self.colocations[index]) {
                 let other_end = if mode == Mode::Upward { next.primary } else { next.dependent };
                 self.merge(table, other_end, &next.partition, factor.signum() * next.score.factor(), mode)?;
@@ -70,7 +75,7 @@ impl Scheduler<'_> {
         Ok(())
     }
 
-    /// Adds `factor` of `scores` to `table`, and says whether it did: dependents never take the last node away.
+    /// Adds `factor` of `scores` to `table`, unless that would take the last node away. Says whether a node is left.
     fn add_share(
         &self,
         table: &mut Table,
@@ -98,7 +103,7 @@ impl Scheduler<'_> {
             }
         }
         let is_viable = self.is_viable(&sum);
-        if is_viable {
+        if is_viable || mode == Mode::Binding {
             *table = sum;
         }
         is_viable

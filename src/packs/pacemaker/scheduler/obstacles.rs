@@ -1,6 +1,7 @@
 //! What ruled a node out for a resource. It is kept to explain a result, and never decides one.
 
-use super::{Measure, NodeId, NodeSet, ResourceId, Score, Table};
+use super::score::Table;
+use super::{Measure, NodeId, NodeSet, ResourceId, Score};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Obstacle {
@@ -14,7 +15,7 @@ pub enum Obstacle {
     Dependent(usize),
     /// Whatever ruled the node out for this clone.
     Clone(ResourceId),
-    /// An earlier instance of the clone is there.
+    /// The node has as many instances of the clone as it may.
     Taken,
     Disabled,
     /// The node is short of this, and has only so much free.
@@ -23,6 +24,24 @@ pub enum Obstacle {
         needed: i64,
         free: i64,
     },
+}
+
+/// Why an instance that has a node was not chosen for promotion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hindrance {
+    /// Its promotion score on that node is negative, or there is none.
+    Score(Option<Score>),
+    /// The location with this index.
+    Location(usize),
+    /// The colocation with this index.
+    Colocation(usize),
+    TargetRole,
+    /// This member has no node.
+    StoppedMember(ResourceId),
+    /// This member's priority is negative.
+    MemberPriority(ResourceId),
+    /// As many are promoted as may be, in all or on that node.
+    Limit,
 }
 
 /// For each forbidden node, what made its score negative, and what made it -INFINITY.

@@ -3,7 +3,9 @@
 use std::cmp::{Ordering, Reverse};
 
 use super::merge::Mode;
-use super::{Limit, NodeId, NodeSet, ResourceId, Scheduler, Score, Strategy, Table};
+use super::score::Table;
+use super::state::Scheduler;
+use super::{Limit, NodeId, NodeSet, ResourceId, Score, Strategy};
 
 const MAX_HOST_NAME: usize = 253;
 

@@ -1,6 +1,7 @@
 //! Scores, and the table of them that each resource has.
 
 use std::fmt;
+use std::num::IntErrorKind;
 use std::ops::{Add, AddAssign, Index, IndexMut, Neg};
 
 use super::{NodeId, NodeSet};
@@ -23,12 +24,27 @@ impl Score {
         Self(points.clamp((-INFINITY).into(), INFINITY.into()) as i32)
     }
 
+    /// The plain sum of two promotion scores in a group. Pacemaker lets it pass the infinities.
+    pub(super) fn unclamped_sum(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+
     /// The score that a word stands for.
     pub fn named(word: &str) -> Option<Self> {
         match word {
             "INFINITY" | "+INFINITY" => Some(Self::INFINITY),
             "-INFINITY" => Some(Self::MINUS_INFINITY),
             _ => None,
+        }
+    }
+
+    /// The score in a text, such as an XML attribute. A number of any size is clamped.
+    pub fn parse(text: &str) -> Option<Self> {
+        match text.trim().parse::<i64>() {
+            Ok(points) => Some(Self::clamped(points)),
+            Err(error) if *error.kind() == IntErrorKind::PosOverflow => Some(Self::INFINITY),
+            Err(error) if *error.kind() == IntErrorKind::NegOverflow => Some(Self::MINUS_INFINITY),
+            Err(_) => Self::named(text.trim()),
         }
     }
 
@@ -66,7 +82,7 @@ impl Add for Score {
     fn add(self, other: Self) -> Self {
         if self.min(other) <= Self::MINUS_INFINITY {
             Self::MINUS_INFINITY
-        } else if self.max(other) == Self::INFINITY {
+        } else if self.max(other) >= Self::INFINITY {
             Self::INFINITY
         } else {
             Self((self.0 + other.0).clamp(-INFINITY, INFINITY))

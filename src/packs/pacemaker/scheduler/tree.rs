@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::{Index, Range};
 use std::rc::Rc;
 
-use super::{Amounts, NodeId, Score};
+use super::{Amounts, NodeId, Role, Score};
 use crate::engine::reader::Place;
 
 /// An index into a [`Tree`]. It stays valid when the tree's clones are expanded, and then names instance 0.
@@ -12,17 +12,41 @@ pub type ResourceId = usize;
 
 #[derive(Clone)]
 pub struct Primitive {
-    pub is_disabled: bool,
+    /// `Started`, `Stopped`, or in a promotable clone `Unpromoted`.
+    pub target_role: Role,
     pub stickiness: Score,
     pub running_on: Option<NodeId>,
     pub demand: Rc<Amounts>,
+    /// Whether it is in a promotable clone, and no node has a promotion score for it.
+    pub has_assumed_score: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct CloneOptions {
+    pub max: usize,
+    /// As it is written. Only unique instances can share a node.
+    pub node_max: usize,
+    pub is_unique: bool,
+    pub is_ordered: bool,
+    pub is_interleaved: bool,
+    /// How many instances an order waits for.
+    pub min: Option<usize>,
+    pub is_promotable: bool,
+    pub promoted_max: usize,
+    pub promoted_node_max: usize,
+}
+
+impl CloneOptions {
+    pub fn instances_per_node(&self) -> usize {
+        if self.is_unique { self.node_max } else { 1 }
+    }
 }
 
 #[derive(Clone)]
 pub enum Variant {
     Primitive(Primitive),
     Group { ordered: bool, colocated: bool },
-    Clone { max: usize, interleave: bool, promotable: bool },
+    Clone(CloneOptions),
 }
 
 #[derive(Clone)]
@@ -46,7 +70,7 @@ impl Resource<'_> {
     pub fn as_primitive(&self) -> Option<&Primitive> {
         match &self.variant {
             Variant::Primitive(primitive) => Some(primitive),
-            Variant::Group { .. } | Variant::Clone { .. } => None,
+            Variant::Group { .. } | Variant::Clone(_) => None,
         }
     }
 
@@ -55,7 +79,11 @@ impl Resource<'_> {
     }
 
     pub fn is_disabled(&self) -> bool {
-        self.as_primitive().is_some_and(|primitive| primitive.is_disabled)
+        self.as_primitive().is_some_and(|primitive| primitive.target_role == Role::Stopped)
+    }
+
+    pub fn has_assumed_score(&self) -> bool {
+        self.as_primitive().is_some_and(|primitive| primitive.has_assumed_score)
     }
 
     pub fn running_on(&self) -> Option<NodeId> {
@@ -66,12 +94,23 @@ impl Resource<'_> {
         matches!(self.variant, Variant::Group { .. })
     }
 
+    pub fn as_clone(&self) -> Option<&CloneOptions> {
+        match &self.variant {
+            Variant::Clone(options) => Some(options),
+            Variant::Primitive(_) | Variant::Group { .. } => None,
+        }
+    }
+
     pub fn is_clone(&self) -> bool {
-        matches!(self.variant, Variant::Clone { .. })
+        self.as_clone().is_some()
     }
 
     pub fn is_interleaved(&self) -> bool {
-        matches!(self.variant, Variant::Clone { interleave: true, .. })
+        self.as_clone().is_some_and(|clone| clone.is_interleaved)
+    }
+
+    pub fn is_promotable(&self) -> bool {
+        self.as_clone().is_some_and(|clone| clone.is_promotable)
     }
 
     /// A group's first member.
@@ -145,6 +184,11 @@ impl<'a> Tree<'a> {
         self.ids().filter(|&resource| self[resource].parent.is_none())
     }
 
+    /// The top-level resource that a resource is, or is part of.
+    pub fn outermost(&self, resource: ResourceId) -> ResourceId {
+        self[resource].parent.map_or(resource, |parent| self.outermost(parent))
+    }
+
     /// Every primitive: as listed, and within a clone instance by instance.
     pub fn primitives(&self) -> impl Iterator<Item = ResourceId> {
         self.top_level().flat_map(|resource| self[resource].primitives.iter().copied())
@@ -153,7 +197,7 @@ impl<'a> Tree<'a> {
     /// How many primitives [`expanded`](Self::expanded) would have.
     pub(super) fn expanded_size(&self) -> usize {
         let size = |resource: &Resource<'_>| match resource.variant {
-            Variant::Clone { max, .. } => max * resource.primitives.len(),
+            Variant::Clone(clone) => clone.max * resource.primitives.len(),
             _ => resource.primitives.len(),
         };
         self.top_level().map(|resource| size(&self[resource])).sum()
@@ -163,8 +207,8 @@ impl<'a> Tree<'a> {
     pub(super) fn expanded(&self) -> Self {
         let mut tree = self.clone();
         for clone in self.top_level() {
-            if let (Variant::Clone { max, .. }, &[first]) = (&self[clone].variant, &*self[clone].children) {
-                (1..*max).for_each(|instance| tree.copy(self, first, clone, instance));
+            if let (Some(options), &[first]) = (self[clone].as_clone(), &*self[clone].children) {
+                (1..options.max).for_each(|instance| tree.copy(self, first, clone, instance));
             }
         }
         tree

@@ -1,61 +1,9 @@
 //! Capacity: a primitive goes where all that must run with it fits, or failing that, where it fits itself.
 
 use std::cmp::Ordering;
-use std::collections::BTreeMap;
 
-use super::{DeadEnd, Limit, NodeId, NodeSet, Obstacle, ResourceId, Scheduler};
-
-/// An index into the configuration's names of utilization, such as `cpu`.
-pub type Measure = usize;
-
-/// The steps that looking one amount up is charged as.
-const LOOKUP_COST: usize = 8;
-
-/// A capacity or a demand. A missing measure is 0.
-#[derive(Clone, Debug, Default)]
-pub struct Amounts(BTreeMap<Measure, i64>);
-
-impl Amounts {
-    pub fn get(&self, measure: Measure) -> i64 {
-        self.0.get(&measure).copied().unwrap_or(0)
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (Measure, i64)> {
-        self.0.iter().map(|(&measure, &amount)| (measure, amount))
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub fn add(&mut self, other: &Self) {
-        other.iter().for_each(|(measure, amount)| *self.0.entry(measure).or_default() += amount);
-    }
-
-    /// A demand only ever fits what a node lacks if it is 0, so the capacity gains no measure.
-    pub(super) fn consume(&mut self, demand: &Self) {
-        for (measure, amount) in demand.iter() {
-            self.0.entry(measure).and_modify(|free| *free -= amount);
-        }
-    }
-
-    /// The steps that going through it takes.
-    pub(super) fn cost(&self) -> usize {
-        self.0.len() * LOOKUP_COST
-    }
-
-    /// The first measure in which this demand exceeds `free`.
-    fn shortage(&self, free: &Self) -> Option<Obstacle> {
-        let (measure, needed) = self.iter().find(|&(measure, needed)| needed > free.get(measure))?;
-        Some(Obstacle::Capacity { measure, needed, free: free.get(measure) })
-    }
-}
-
-impl FromIterator<(Measure, i64)> for Amounts {
-    fn from_iter<I: IntoIterator<Item = (Measure, i64)>>(amounts: I) -> Self {
-        Self(amounts.into_iter().collect())
-    }
-}
+use super::state::Scheduler;
+use super::{Amounts, Colocation, DeadEnd, Limit, NodeId, NodeSet, Obstacle, ResourceId};
 
 impl Scheduler<'_> {
     /// The roomier node has more free than the other in more measures than it has less.
@@ -78,7 +26,7 @@ impl Scheduler<'_> {
 
         let joint_demand = self.joint_demand(primitive)?;
         self.budget.steps.spend(usable.len() * joint_demand.cost())?;
-        let fitting = usable.filter(|node| joint_demand.shortage(&self.free[node]).is_none());
+        let fitting = usable.filter(|node| shortage(&joint_demand, &self.free[node]).is_none());
         if !fitting.is_empty() {
             self.states[primitive].table.ban(usable - fitting);
             return Ok(None);
@@ -88,7 +36,7 @@ impl Scheduler<'_> {
             if self.compare_room(node, roomiest)?.is_gt() {
                 roomiest = node;
             }
-            if let Some(shortage) = own_demand.shortage(&self.free[node]) {
+            if let Some(shortage) = shortage(own_demand, &self.free[node]) {
                 self.states[primitive].table.ban(NodeSet::only(node));
                 self.states[primitive].assignment.obstacles.add(NodeSet::only(node), shortage);
             }
@@ -135,11 +83,15 @@ impl Scheduler<'_> {
             visited += 1;
             let (resource, state) = (&self.tree[id], &self.states[id]);
             self.budget.steps.spend(1 + state.needs.len() + state.followers.len())?;
-            let mandatory = |&index: &usize| Some(&self.colocations[index]).filter(|it| it.is_mandatory());
-            state.needs.iter().filter_map(mandatory).for_each(|need| set.insert(need.primary));
-            for follower in state.followers.iter().filter_map(mandatory) {
+            for need in state.needs.iter().map(|&index| &self.colocations[index]) {
+                if self.ties(need, id, need.primary) {
+                    set.insert(need.primary);
+                }
+            }
+            for follower in state.followers.iter().map(|&index| &self.colocations[index]) {
                 // A single resource is with one instance only, so it weighs on none in particular.
-                if !resource.is_clone() || self.tree[follower.dependent].is_clone() {
+                let weighs = !resource.is_clone() || self.tree[follower.dependent].is_clone();
+                if weighs && self.ties(follower, follower.dependent, id) {
                     set.insert(follower.dependent);
                 }
             }
@@ -151,6 +103,19 @@ impl Scheduler<'_> {
         }
         Ok(set)
     }
+
+    /// Whether a colocation is mandatory, and about the roles that its ends are known to have so far.
+    fn ties(&self, colocation: &Colocation<'_>, dependent: ResourceId, primary: ResourceId) -> bool {
+        colocation.is_mandatory()
+            && colocation.dependent_role.covers(self.states[dependent].assignment.role)
+            && colocation.primary_role.covers(self.states[primary].assignment.role)
+    }
+}
+
+/// The first measure in which a demand exceeds what is free.
+fn shortage(demand: &Amounts, free: &Amounts) -> Option<Obstacle> {
+    let (measure, needed) = demand.iter().find(|&(measure, needed)| needed > free.get(measure))?;
+    Some(Obstacle::Capacity { measure, needed, free: free.get(measure) })
 }
 
 struct ResourceSet {

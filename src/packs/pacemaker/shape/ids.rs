@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
-use super::{Faults, is_name};
+use super::faults::{Faults, is_name};
 use crate::engine::reader::{Field, List};
 use crate::engine::rules;
 use crate::field::Reason;
 use crate::field::names::did_you_mean;
 use crate::field::text::Quoted;
-use crate::packs::pacemaker::model::{Spec, Text};
+use crate::packs::pacemaker::model::{Sets, Spec, Text};
 
 /// Looking for a near miss goes through every id, so only the first few short names get one.
 const MAX_SUGGESTIONS: usize = 10;
@@ -76,13 +76,13 @@ pub(super) fn check<'a>(spec: &Spec<'a>, left_out: &'a [Text<'a>], faults: &mut 
     }
 
     for location in spec.constraints.locations.values() {
-        ids.declare_constraint(&location.id, &[&location.resource]);
+        ids.declare_constraint(&location.id, &[&location.resource], &location.sets);
     }
     for colocation in spec.constraints.colocations.values() {
-        ids.declare_constraint(&colocation.id, &[&colocation.resource, &colocation.with]);
+        ids.declare_constraint(&colocation.id, &[&colocation.resource, &colocation.with], &colocation.sets);
     }
     for order in spec.constraints.orders.values() {
-        ids.declare_constraint(&order.id, &[&order.first, &order.then]);
+        ids.declare_constraint(&order.id, &[&order.first, &order.then], &order.sets);
     }
     left_out.iter().for_each(|id| ids.declare(id, Holder::Other));
 }
@@ -109,10 +109,11 @@ impl<'a> Namespace<'a, '_, '_> {
         }
     }
 
-    fn declare_constraint(&mut self, id: &'a Text<'a>, references: &[&Text<'a>]) {
+    fn declare_constraint(&mut self, id: &'a Text<'a>, ends: &[&Text<'a>], sets: &Sets<'a>) {
         self.declare(id, Holder::Other);
         let constraint = Quoted(id.get().unwrap_or_default());
-        for &field in references {
+        let ends = if sets.is_absent() { ends } else { &[] };
+        for field in ends.iter().copied().chain(sets.values().flat_map(|set| set.resources.items())) {
             let Some(name) = self.faults.required(field) else { continue };
             match self.holders.get(name).map(|&(holder, _)| holder) {
                 Some(Holder::InClone(clone)) => {

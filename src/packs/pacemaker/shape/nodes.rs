@@ -2,10 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::{Faults, MAX_NODES, is_name};
+use super::faults::{Faults, SCORE_FORMAT, is_name};
+use super::limits::MAX_NODES;
 use crate::engine::rules;
 use crate::field::Reason;
-use crate::packs::pacemaker::model::Spec;
+use crate::packs::pacemaker::model::{Item, Spec, promotion_score_of};
+use crate::packs::pacemaker::scheduler::Score;
 
 rules! {
     NODE_NAME_FORMAT = "pacemaker/node-name-format" {
@@ -21,7 +23,7 @@ rules! {
         passing: "spec: {nodes: [{name: node1}, {name: node2}]}",
     }
     ATTRIBUTE_RESERVED = "pacemaker/attribute-reserved" {
-        summary: "no node attribute is named standby or maintenance, or starts with # or master-",
+        summary: "no node attribute is named standby or maintenance, or starts with #, and each master-<id> is about a promotable primitive",
         why: "Pacemaker gives these a meaning, which the dry run would miss. Standby has a field of its own.",
         failing: "spec: {nodes: [{name: node1}, {name: node2, attributes: {standby: 'on'}}]}",
         passing: "spec: {nodes: [{name: node1}, {name: node2, standby: true}]}",
@@ -34,6 +36,8 @@ pub(super) fn check(spec: &Spec<'_>, faults: &mut Faults<'_>) {
     }
     faults.at_most(&spec.nodes, MAX_NODES);
 
+    let promotable = spec.resources.values().filter(|item| item.is_promotable()).flat_map(Item::primitives);
+    let promotable: HashSet<_> = promotable.filter_map(|primitive| primitive.id.get()).collect();
     let mut names = HashSet::new();
     for node in spec.nodes.values() {
         if let Some(name) = faults.required(&node.name) {
@@ -49,7 +53,23 @@ pub(super) fn check(spec: &Spec<'_>, faults: &mut Faults<'_>) {
         for attribute in node.attributes.entries().iter().filter(|attribute| attribute.is_present()) {
             let detail = match attribute.place.key() {
                 "standby" => "use the node's field standby",
-                key if key == "maintenance" || key.starts_with('#') || key.starts_with("master-") => {
+                key if promotion_score_of(key)
+                    .is_some_and(|(primitive, _)| promotable.contains(primitive)) =>
+                {
+                    if attribute.get().and_then(Score::parse).is_none() {
+                        faults.add(
+                            &SCORE_FORMAT,
+                            Reason::Invalid,
+                            attribute,
+                            "must be an integer, INFINITY or -INFINITY, as a string",
+                        );
+                    }
+                    continue;
+                }
+                key if key.starts_with("master-") => {
+                    "is a promotion score, and must name a primitive in a promotable clone"
+                }
+                key if key == "maintenance" || key.starts_with('#') => {
                     "Pacemaker gives this attribute a meaning of its own"
                 }
                 _ => continue,

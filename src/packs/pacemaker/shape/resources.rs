@@ -2,18 +2,19 @@
 
 use std::collections::HashSet;
 
-use super::{Faults, INSTANCES, MAX_MEMBERS, MAX_RESOURCES};
+use super::faults::Faults;
+use super::limits::{INSTANCES, MAX_MEMBERS, MAX_RESOURCES, SOME_INSTANCES};
 use crate::engine::reader::Field;
 use crate::engine::rules;
 use crate::field::Reason;
 use crate::field::text::Quoted;
-use crate::packs::pacemaker::model::{Item, Member, Spec};
+use crate::packs::pacemaker::model::{Cloning, Item, Member, Spec};
 
 const CLASSES_WITHOUT_PROVIDER: [&str; 6] = ["systemd", "service", "lsb", "stonith", "upstart", "nagios"];
 
 rules! {
     FIELD_MISPLACED = "pacemaker/field-misplaced" {
-        summary: "each field is one that its kind of resource or expression has",
+        summary: "each field is one that its kind of resource, constraint, set or expression has",
         why: "It would have no effect. A group has no agent, demand or node of its own: its members do.",
         failing: "spec: {resources: [{id: db, utilization: {cpu: 2}, members: [{id: pg, agent: 'systemd:postgresql'}]}]}",
         passing: "spec: {resources: [{id: db, members: [{id: pg, agent: 'systemd:postgresql', utilization: {cpu: 2}}]}]}",
@@ -31,8 +32,8 @@ rules! {
         passing: "spec: {resources: [{id: db, agent: 'ocf:heartbeat:pgsql', clone: {id: dbs, promotable: true}}]}",
     }
     CLONE_MAX = "pacemaker/clone-max" {
-        summary: "a clone has between 1 and 64 instances",
-        why: "A node runs at most one. To run none, set targetRole to Stopped.",
+        summary: "a clone's max and nodeMax are between 1 and 64, and its other counts between 0 and 64",
+        why: "The dry run has room for 64 instances. To run none, set targetRole to Stopped.",
         failing: "spec: {resources: [{id: ping, agent: 'ocf:pacemaker:ping', clone: {id: pings, max: 0}}]}",
         passing: "spec: {resources: [{id: ping, agent: 'ocf:pacemaker:ping', clone: {id: pings, max: 2}}]}",
     }
@@ -59,7 +60,7 @@ pub(super) fn check(spec: &Spec<'_>, faults: &mut Faults<'_>) {
 
     faults.at_most(&spec.resources, MAX_RESOURCES);
     for item in spec.resources.values() {
-        check_inheritable(&item.common(), faults);
+        check_inheritable(&item.common(), item, faults);
         if item.is_group() {
             check_group(item, &nodes, faults);
         } else {
@@ -68,7 +69,20 @@ pub(super) fn check(spec: &Spec<'_>, faults: &mut Faults<'_>) {
             misplaced(&item.colocated, "only a group can be colocated", faults);
         }
         if let Some(clone) = item.clone.get() {
-            faults.within(&CLONE_MAX, &clone.max, INSTANCES);
+            check_clone(clone, faults);
+        }
+    }
+}
+
+fn check_clone(clone: &Cloning<'_>, faults: &mut Faults<'_>) {
+    faults.within(&CLONE_MAX, &clone.max, INSTANCES);
+    faults.within(&CLONE_MAX, &clone.node_max, INSTANCES);
+    faults.within(&CLONE_MAX, &clone.min, SOME_INSTANCES);
+    for limit in [&clone.promoted_max, &clone.promoted_node_max] {
+        if clone.promotable.or(false) == Some(false) {
+            misplaced(limit, "only a promotable clone has promoted instances", faults);
+        } else {
+            faults.within(&CLONE_MAX, limit, SOME_INSTANCES);
         }
     }
 }
@@ -79,8 +93,13 @@ pub(super) fn misplaced<T: Copy>(field: &Field<'_, T>, detail: &str, faults: &mu
     }
 }
 
-fn check_inheritable(resource: &Member<'_>, faults: &mut Faults<'_>) {
-    faults.one_of(&resource.target_role, &["Started", "Stopped"]);
+fn check_inheritable(resource: &Member<'_>, item: &Item<'_>, faults: &mut Faults<'_>) {
+    let roles: &[&str] = if item.is_promotable() {
+        &["Started", "Stopped", "Promoted", "Unpromoted"]
+    } else {
+        &["Started", "Stopped"]
+    };
+    faults.one_of(&resource.target_role, roles);
     faults.score(&resource.stickiness);
 }
 
@@ -99,20 +118,19 @@ fn check_group(group: &Item<'_>, nodes: &NodeNames<'_>, faults: &mut Faults<'_>)
     }
     faults.at_most(&group.members, MAX_MEMBERS);
     for member in group.members.values() {
-        check_inheritable(member, faults);
+        check_inheritable(member, group, faults);
         check_primitive(member, group, nodes, faults);
     }
 }
 
 fn check_primitive(primitive: &Member<'_>, item: &Item<'_>, nodes: &NodeNames<'_>, faults: &mut Faults<'_>) {
-    let is_promotable = item.clone.get().is_some_and(|clone| clone.promotable.get() == Some(true));
     match faults.required(&primitive.agent).map(class_of) {
         Some(None) => {
             let classes = CLASSES_WITHOUT_PROVIDER.join(", ");
             let detail = format!("must be ocf:<provider>:<type>, or <class>:<type> with one of {classes}");
             faults.add(&AGENT_FORMAT, Reason::Invalid, &primitive.agent, detail);
         }
-        Some(Some(class)) if is_promotable && class != "ocf" => {
+        Some(Some(class)) if item.is_promotable() && class != "ocf" => {
             let id = Quoted(primitive.id.get().unwrap_or_default());
             let detail = format!("must be an ocf agent, as {id} is in a promotable clone");
             faults.add(&PROMOTABLE_AGENT, Reason::Invalid, &primitive.agent, detail);

@@ -1,9 +1,8 @@
 //! Stage 3, and what its denials say.
 
-use super::{constraint_table, details, example, rule_ids, with_groups};
-use crate::json::Document;
-use crate::packs::pacemaker::Forecast;
-use crate::packs::pacemaker::outcome::*;
+use super::{constraint_table, details, example, planned, rule_ids, with_groups};
+use crate::packs::pacemaker::outcome::primitives::*;
+use crate::packs::pacemaker::outcome::{COLOCATION_BROKEN, ORDER_DEADLOCK, STOP_DEADLOCK};
 use crate::packs::testing::{judge, table};
 
 /// Locations that give `resource` this score on both nodes.
@@ -228,15 +227,6 @@ fn an_infinite_colocation_that_pacemaker_ignores_warns() {
     );
 }
 
-/// The plan for a patch, as `id@node` for what runs, and the start order. The expectations are `crm_simulate`'s.
-fn planned(patch: &str) -> (String, String) {
-    let object = Document::parse(example(patch).object.to_string()).unwrap();
-    let plan = Forecast::of(object.root(), &[]).unwrap().plan.unwrap();
-    let running =
-        plan.primitives.iter().filter_map(|it| Some(format!("{}@{}", it.id, it.node.as_ref().ok()?)));
-    (running.collect::<Vec<_>>().join(" "), plan.start_order.concat().join(" "))
-}
-
 #[test]
 fn a_promotable_clone_pulls_with_its_stopped_instances_first() {
     // The stopped instance takes 100 from every node. Coming first, it would leave none, and so is undone.
@@ -250,7 +240,7 @@ fn a_promotable_clone_pulls_with_its_stopped_instances_first() {
         );
         planned(&patch).0
     };
-    assert_eq!(placement(true), "c:0@node1 m1@node2 m2@node2");
+    assert_eq!(placement(true), "c:0@node1* m1@node2 m2@node2");
     assert_eq!(placement(false), "c:0@node1 m1@node2");
 }
 
@@ -274,7 +264,7 @@ fn a_clone_restarts_only_what_runs_beside_a_starting_instance() {
         );
         planned(&patch).1
     };
-    assert_eq!(starts("node1"), "c:0 web");
+    assert_eq!(starts("node1"), "c:0, web");
     assert_eq!(starts("node2"), "c:0");
 }
 

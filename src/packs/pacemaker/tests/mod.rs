@@ -2,12 +2,14 @@
 
 mod dry_run;
 mod limits;
+mod promotion;
+mod sets;
 mod shape;
 mod structure;
 
 use serde_json::{Value, json};
 
-use super::{Forecast, PACK, shape::REQUIRED};
+use super::{Forecast, PACK, Placement, shape::faults::REQUIRED};
 use crate::engine::{Finding, Rule, Verdict};
 use crate::json::Document;
 use crate::packs::{Example, conformance, testing};
@@ -41,6 +43,26 @@ fn rule_ids(findings: &[Finding]) -> Vec<&str> {
 /// The text of each of a rule's findings, without the field and the value.
 fn details(rule: &'static Rule, patch: &str) -> Vec<String> {
     testing::findings(rule, patch).into_iter().map(|finding| finding.violation.detail).collect()
+}
+
+/// The plan for a patch: `id@node` for what runs, with a `*` if it is promoted, and the rounds of starts.
+/// The expectations are `crm_simulate`'s.
+fn planned(patch: &str) -> (String, String) {
+    let object = Document::parse(example(patch).object.to_string()).unwrap();
+    let plan = Forecast::of(object.root(), &[]).unwrap().plan.unwrap();
+    let shown = |primitive: &Placement| {
+        let star = if primitive.is_promoted == Some(true) { "*" } else { "" };
+        Some(format!("{}@{}{star}", primitive.id, primitive.node.as_ref().ok()?))
+    };
+    let rounds: Vec<_> = plan.start_order.iter().map(|round| round.join(" ")).collect();
+    (plan.primitives.iter().filter_map(shown).collect::<Vec<_>>().join(" "), rounds.join(", "))
+}
+
+/// The rules that deny a patch, and those that warn of it.
+#[track_caller]
+fn assert_verdict(patch: &str, causes: &[&str], warnings: &[&str]) {
+    let verdict = testing::judge(&example(patch));
+    assert_eq!((&*rule_ids(&verdict.causes), &*rule_ids(&verdict.warnings)), (causes, warnings), "{patch}");
 }
 
 #[test]

@@ -2,10 +2,10 @@
 
 use super::{constraint_table, details, example, rule_ids, with_groups};
 use crate::packs::pacemaker::shape::constraints::*;
+use crate::packs::pacemaker::shape::faults::*;
 use crate::packs::pacemaker::shape::ids::*;
 use crate::packs::pacemaker::shape::nodes::*;
 use crate::packs::pacemaker::shape::resources::*;
-use crate::packs::pacemaker::shape::*;
 use crate::packs::testing::{judge, table};
 
 fn resource(fields: &str) -> String {
@@ -363,5 +363,46 @@ fn ids_share_one_namespace() {
     assert_eq!(
         details(&REFERENCE_NOT_FOUND, &with_groups("orders: [{id: o, first: wbe}]")),
         [r#"constraint "o" must name a resource, member or clone; did you mean "web"?"#]
+    );
+}
+
+#[test]
+fn promotion_is_for_promotable_clones_only() {
+    let promotable =
+        |fields: &str| resource(&format!("agent: 'ocf:a:b', clone: {{id: c, promotable: true, {fields}}}"));
+    let held_back = |clone: &str| resource(&format!("targetRole: Unpromoted, clone: {{{clone}}}"));
+    table(
+        &ENUM,
+        &[
+            ("promotable", &held_back("promotable: true"), &[]),
+            ("a plain clone", &held_back(""), &["spec.resources[0].targetRole NotSupported"]),
+        ],
+    );
+    table(
+        &FIELD_MISPLACED,
+        &[(
+            "a plain clone",
+            &resource("clone: {promotedMax: 1}"),
+            &["spec.resources[0].clone.promotedMax Forbidden"],
+        )],
+    );
+    table(
+        &CLONE_MAX,
+        &[
+            ("the least", &promotable("promotedMax: 0, min: 0, nodeMax: 1"), &[]),
+            (
+                "below it",
+                &promotable("promotedMax: -1, nodeMax: 0"),
+                &["spec.resources[0].clone.nodeMax Invalid", "spec.resources[0].clone.promotedMax Invalid"],
+            ),
+        ],
+    );
+
+    let scored = "spec: {nodes: [{name: a, attributes: {master-p: '-5', 'master-p:1': high, master-c: '1'}}],
+        resources: [{id: p, agent: 'ocf:a:b', clone: {id: c, promotable: true}}]}";
+    table(&SCORE_FORMAT, &[("a word", scored, &["spec.nodes[0].attributes[master-p:1] Invalid"])]);
+    table(
+        &ATTRIBUTE_RESERVED,
+        &[("the clone's id", scored, &["spec.nodes[0].attributes[master-c] Forbidden"])],
     );
 }
