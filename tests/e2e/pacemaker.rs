@@ -2,13 +2,27 @@
 
 mod cib;
 mod differential;
+mod excuses;
 mod generate;
+mod regression_files;
 mod simulator;
 
 mod portable {
     use crate::harness::installed;
 
     const GOOD: &str = include_str!("../../examples/pacemaker/good.yaml");
+    const DRBD: &str = include_str!("../../examples/pacemaker/drbd.yaml");
+
+    #[test]
+    fn roles_and_sets_are_stored_whole_and_an_impossible_promotion_is_refused() {
+        let cluster = installed().create_namespace("pacemaker-roles");
+        assert_eq!(cluster.apply(DRBD).warnings(), [""; 0]);
+        assert_eq!(cluster.get("pacemakercluster/site")["spec"], crate::harness::yaml(DRBD)["spec"]);
+
+        let denial =
+            cluster.apply(&DRBD.replace("promotable: true", "promotable: true, promotedMax: 0")).denied();
+        assert!(denial.contains("[pacemaker/promotion-impossible]"), "{denial}");
+    }
 
     #[test]
     fn a_working_cluster_goes_in_and_an_impossible_colocation_is_refused() {

@@ -4,6 +4,8 @@
 
 use serde_json::Value;
 
+pub const ASSUMED_SCORE: u32 = 1000;
+
 pub fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
@@ -20,7 +22,7 @@ pub fn primitives(resource: &Value) -> &[Value] {
 pub fn from_spec(spec: &Value) -> String {
     let strategy = spec["options"].get("placementStrategy").map(|name| text(name).to_lowercase().into());
     let options = [
-        ("stonith-enabled", &Value::Bool(false)),
+        ("stonith-enabled", &Value::Bool(spec["options"]["stonithEnabled"] == true)),
         // Probes would add nothing but actions to wait for.
         ("enable-startup-probes", &Value::Bool(false)),
         ("symmetric-cluster", &spec["options"]["symmetricCluster"]),
@@ -37,7 +39,7 @@ pub fn from_spec(spec: &Value) -> String {
         lines(&constraints["locations"], location),
         lines(&constraints["colocations"], colocation),
         lines(&constraints["orders"], order),
-        lines(&spec["nodes"], |node| node_state(node, &spec["resources"])),
+        lines(&spec["nodes"], |node| node_state(node, spec)),
     )
 }
 
@@ -52,8 +54,10 @@ fn element(tag: &str, attributes: &[(&str, &Value)], content: &str) -> String {
 }
 
 fn pairs<'a>(tag: &str, owner: &str, pairs: impl IntoIterator<Item = (&'a str, &'a Value)>) -> String {
-    let pair =
-        |(name, value)| format!("<nvpair id='{owner}-{tag}-{name}' name='{name}' value='{}'/>", text(value));
+    let pair = |(name, value): (&str, &Value)| {
+        let id = format!("{owner}-{tag}-{}", name.replace(':', "."));
+        format!("<nvpair id='{id}' name='{name}' value='{}'/>", text(value))
+    };
     let pairs: String = pairs.into_iter().filter(|(_, value)| !value.is_null()).map(pair).collect();
     if pairs.is_empty() { pairs } else { format!("<{tag} id='{owner}-{tag}'>{pairs}</{tag}>") }
 }
@@ -98,6 +102,12 @@ fn resource(resource: &Value) -> String {
         ("clone-max", &clone["max"]),
         ("interleave", &clone["interleave"]),
         ("promotable", &clone["promotable"]),
+        ("promoted-max", &clone["promotedMax"]),
+        ("promoted-node-max", &clone["promotedNodeMax"]),
+        ("globally-unique", &clone["globallyUnique"]),
+        ("clone-node-max", &clone["nodeMax"]),
+        ("clone-min", &clone["min"]),
+        ("ordered", &clone["ordered"]),
     ];
     element("clone", &[("id", &clone["id"])], &(pairs("meta_attributes", &text(&clone["id"]), meta) + &inner))
 }
@@ -105,18 +115,40 @@ fn resource(resource: &Value) -> String {
 fn agent(primitive: &Value) -> String {
     match *text(&primitive["agent"]).split(':').collect::<Vec<_>>() {
         [class, provider, kind] => format!("class='{class}' provider='{provider}' type='{kind}'"),
-        _ => unreachable!("only OCF agents are generated"),
+        [class, kind] => format!("class='{class}' type='{kind}'"),
+        _ => unreachable!("an agent has two or three parts"),
     }
 }
 
+fn lowercase(word: &Value) -> Value {
+    word.as_str().map(str::to_lowercase).into()
+}
+
+fn resource_sets(constraint: &Value) -> String {
+    let set = |(index, set): (usize, &Value)| {
+        let attributes = [
+            ("id", &format!("{}-set-{index}", text(&constraint["id"])).into()),
+            ("sequential", &set["sequential"]),
+            ("require-all", &set["requireAll"]),
+            ("action", &lowercase(&set["action"])),
+            ("ordering", &lowercase(&set["ordering"])),
+            ("role", &set["role"]),
+            ("score", &set["score"]),
+            ("kind", &set["kind"]),
+        ];
+        let references = lines(&set["resources"], |id| element("resource_ref", &[("id", id)], ""));
+        element("resource_set", &attributes, &references)
+    };
+    list(&constraint["resourceSets"]).iter().enumerate().map(set).collect()
+}
+
 fn location(location: &Value) -> String {
-    let (id, rsc) = (("id", &location["id"]), ("rsc", &location["resource"]));
+    let (id, rsc, role) =
+        (("id", &location["id"]), ("rsc", &location["resource"]), ("role", &location["role"]));
+    let sets = resource_sets(location);
     let Some(rule) = location.get("rule") else {
-        return element(
-            "rsc_location",
-            &[id, rsc, ("node", &location["node"]), ("score", &location["score"])],
-            "",
-        );
+        let attributes = [id, rsc, role, ("node", &location["node"]), ("score", &location["score"])];
+        return element("rsc_location", &attributes, &sets);
     };
     let rule_id = format!("{}-rule", text(&location["id"]));
     let expression = |(index, test): (usize, &Value)| {
@@ -132,8 +164,9 @@ fn location(location: &Value) -> String {
     };
     let expressions: String = list(&rule["expressions"]).iter().enumerate().map(expression).collect();
     let operator = if rule["match"] == "Any" { "or" } else { "and" }.into();
-    let attributes = [("id", &rule_id.into()), ("score", &location["score"]), ("boolean-op", &operator)];
-    element("rsc_location", &[id, rsc], &element("rule", &attributes, &expressions))
+    let attributes =
+        [("id", &rule_id.into()), ("score", &location["score"]), ("boolean-op", &operator), role];
+    element("rsc_location", &[id, rsc], &(sets + &element("rule", &attributes, &expressions)))
 }
 
 fn colocation(colocation: &Value) -> String {
@@ -143,16 +176,69 @@ fn colocation(colocation: &Value) -> String {
         ("with-rsc", "with"),
         ("score", "score"),
         ("node-attribute", "nodeAttribute"),
+        ("rsc-role", "role"),
+        ("with-rsc-role", "withRole"),
     ];
-    element("rsc_colocation", &fields.map(|(name, field)| (name, &colocation[field])), "")
+    element(
+        "rsc_colocation",
+        &fields.map(|(name, field)| (name, &colocation[field])),
+        &resource_sets(colocation),
+    )
 }
 
 fn order(order: &Value) -> String {
-    element("rsc_order", &["id", "first", "then", "kind", "symmetrical"].map(|name| (name, &order[name])), "")
+    let actions = [
+        ("first-action", &lowercase(&order["firstAction"])),
+        ("then-action", &lowercase(&order["thenAction"])),
+    ];
+    let mut attributes =
+        ["id", "first", "then", "kind", "symmetrical"].map(|name| (name, &order[name])).to_vec();
+    attributes.extend(actions);
+    attributes.push(("require-all", &order["requireAll"]));
+    element("rsc_order", &attributes, &resource_sets(order))
+}
+
+/// The attributes that carry the promotion scores of a primitive in a clone. Unique instances each have their own.
+pub fn score_names(primitive: &str, is_unique: bool, instances: usize) -> Vec<String> {
+    if is_unique {
+        (0..instances).map(|instance| format!("master-{primitive}:{instance}")).collect()
+    } else {
+        vec![format!("master-{primitive}")]
+    }
+}
+
+/// The scores that agents would publish on each node: one for each promotable primitive that has no score on any.
+pub fn published_scores(spec: &Value) -> Vec<String> {
+    let configured: Vec<_> =
+        list(&spec["nodes"]).iter().flat_map(|node| entries(&node["attributes"])).collect();
+    let mut names = Vec::new();
+    for resource in list(&spec["resources"]).iter().filter(|resource| resource["clone"]["promotable"] == true)
+    {
+        let clone = &resource["clone"];
+        let instances = clone["max"].as_u64().map_or(list(&spec["nodes"]).len(), |max| max as usize);
+        for id in primitives(resource).iter().map(|primitive| text(&primitive["id"])) {
+            if !configured.iter().any(|(name, _)| name.split(':').next() == Some(&format!("master-{id}"))) {
+                names.extend(score_names(&id, clone["globallyUnique"] == true, instances));
+            }
+        }
+    }
+    names
+}
+
+/// The status of an online node with these promotion scores, and this history of operations.
+pub fn online_node(id: &str, name: &str, scores: &[String], score: u32, history: &str) -> String {
+    let score = Value::from(score);
+    let scores =
+        pairs("instance_attributes", &format!("status-{id}"), scores.iter().map(|name| (&**name, &score)));
+    format!(
+        "<node_state id='{id}' uname='{name}' in_ccm='true' crmd='online' join='member' expected='member'>\
+         <transient_attributes id='{id}'>{scores}</transient_attributes>\
+         <lrm id='{id}'><lrm_resources>{history}</lrm_resources></lrm></node_state>"
+    )
 }
 
 /// An online node, with a successful start in the history of each primitive that runs on it.
-fn node_state(node: &Value, resources: &Value) -> String {
+fn node_state(node: &Value, spec: &Value) -> String {
     let (name, id) = (text(&node["name"]), text(node_id(node)));
     let history = |primitive: &Value| {
         let id = text(&primitive["id"]);
@@ -163,12 +249,11 @@ fn node_state(node: &Value, resources: &Value) -> String {
             agent(primitive)
         )
     };
-    let running = list(resources).iter().flat_map(primitives).filter(|it| it["runningOn"] == node["name"]);
-    format!(
-        "<node_state id='{id}' uname='{name}' in_ccm='true' crmd='online' join='member' expected='member'>\
-         <lrm id='{id}'><lrm_resources>{}</lrm_resources></lrm></node_state>",
-        running.map(history).collect::<String>()
-    )
+    let all = list(&spec["resources"]).iter().flat_map(primitives);
+    let running = all.filter(|primitive| primitive["runningOn"] == node["name"]);
+    // Like its id, this is no field of a spec.
+    let score = ASSUMED_SCORE + u32::from(node["isFavoured"] == true);
+    online_node(&id, &name, &published_scores(spec), score, &running.map(history).collect::<String>())
 }
 
 /// The digest of an empty set of parameters. With any other, Pacemaker would restart the resource.

@@ -7,12 +7,13 @@ use std::process::Command;
 use roxmltree::Node;
 use serde_json::Value;
 
-use super::cib::{list, primitives, text};
+use super::cib::{list, text};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Transition {
     /// The node of each primitive that runs in the end.
     pub placement: BTreeMap<String, String>,
+    pub promoted: BTreeSet<String>,
     pub start_order: Vec<BTreeSet<String>>,
     /// Whether some actions wait for each other.
     pub is_deadlocked: bool,
@@ -28,23 +29,23 @@ struct Action<'a> {
 }
 
 impl Transition {
-    pub fn of(spec: &Value, cib: &Path) -> Self {
-        let graph = cib.with_extension("graph");
-        let mut simulate = Command::new("crm_simulate");
-        simulate.arg("--quiet").arg("--xml-file").arg(cib).arg("--save-graph").arg(&graph);
-        let output = simulate.output().expect("crm_simulate is needed: install pacemaker-cli-utils");
-        assert!(output.status.success(), "{}: {}", cib.display(), String::from_utf8_lossy(&output.stderr));
-        let graph = std::fs::read_to_string(graph).unwrap();
+    /// The first transition of a cluster in which these primitives run, or `None` if `crm_simulate` fails.
+    pub fn of(cib: &Path, running: BTreeMap<String, String>) -> Option<Self> {
+        let graph = simulate(cib, &["--save-graph"])?;
         let graph = roxmltree::Document::parse(&graph).unwrap();
         let synapses = graph.descendants().filter(|node| node.has_tag_name("synapse"));
-        Self::execute(spec, synapses.map(action).collect())
+        Some(Self::execute(running, synapses.map(action).collect()))
+    }
+
+    /// The transition after the first. It overwrites `cib` with the state in between.
+    pub fn second(cib: &Path) -> Option<Self> {
+        std::fs::write(cib, simulate(cib, &["--simulate", "--save-output"])?).unwrap();
+        Self::of(cib, BTreeMap::new())
     }
 
     /// Performs each action once its inputs are done. One that waits for an action which is not there never runs.
-    fn execute(spec: &Value, mut pending: BTreeMap<&str, Action<'_>>) -> Self {
-        let running = list(&spec["resources"]).iter().flat_map(primitives);
-        let mut placement: BTreeMap<_, _> =
-            running.filter_map(|it| Some((text(&it["id"]), text(it.get("runningOn")?)))).collect();
+    fn execute(mut placement: BTreeMap<String, String>, mut pending: BTreeMap<&str, Action<'_>>) -> Self {
+        let mut promoted = BTreeSet::new();
         let mut start_order = Vec::<BTreeSet<String>>::new();
         // For each action that is done, the longest chain of starts that ends with it.
         let mut done = HashMap::<&str, usize>::new();
@@ -61,6 +62,9 @@ impl Transition {
                     start_order[starts].insert(primitive.to_owned());
                     starts += 1;
                 }
+                ("promote", Some((primitive, _))) => {
+                    promoted.insert(primitive.to_owned());
+                }
                 _ => {}
             }
             done.insert(id, starts);
@@ -74,17 +78,32 @@ impl Transition {
             pending.remove(id);
         }
         let cannot_stop = pending.values().any(|action| action.operation == "stop");
-        Self { placement, start_order, is_deadlocked: !pending.is_empty(), cannot_stop }
+        Self { placement, promoted, start_order, is_deadlocked: !pending.is_empty(), cannot_stop }
     }
 
-    /// The verdict that this result implies: nothing deadlocks, and each primitive runs or is excused.
-    pub fn is_acceptable(&self, spec: &Value) -> bool {
-        let running: BTreeSet<&str> = self.placement.keys().filter_map(|id| id.split(':').next()).collect();
-        let excused = excused(spec);
-        let mut ids =
-            list(&spec["resources"]).iter().flat_map(primitives).map(|primitive| text(&primitive["id"]));
-        !self.is_deadlocked && ids.all(|id| running.contains(&*id) || excused.contains(&id))
+    /// Whether the JSON of `fieldgate plan` has the same nodes and the same promotions.
+    pub fn places_like(&self, plan: &Value) -> bool {
+        let running = plan["placement"].as_object().unwrap().iter().filter(|(_, node)| !node.is_null());
+        let placement: BTreeMap<_, _> = running.map(|(id, node)| (id.clone(), text(node))).collect();
+        let promoted: BTreeSet<_> = list(&plan["promoted"]).iter().map(text).collect();
+        placement == self.placement && promoted == self.promoted
     }
+
+    /// The ids, as they are written, of the primitives of which at least one instance runs in the end.
+    pub fn running(&self) -> impl Iterator<Item = &str> {
+        self.placement.keys().filter_map(|id| id.split(':').next())
+    }
+}
+
+/// The file that `crm_simulate` writes for the last of these options. It writes none if it crashes.
+fn simulate(cib: &Path, options: &[&str]) -> Option<String> {
+    let saved = cib.with_extension("saved");
+    let mut simulate = Command::new("crm_simulate");
+    simulate.arg("--quiet").arg("--xml-file").arg(cib).args(options).arg(&saved);
+    simulate.output().expect("crm_simulate is needed: install pacemaker-cli-utils");
+    let text = std::fs::read_to_string(&saved).ok()?;
+    std::fs::remove_file(saved).unwrap();
+    Some(text)
 }
 
 fn action<'a>(synapse: Node<'a, '_>) -> (&'a str, Action<'a>) {
@@ -101,40 +120,4 @@ fn action<'a>(synapse: Node<'a, '_>) -> (&'a str, Action<'a>) {
         inputs: within("trigger").map(|input| input.attribute("id").unwrap()).collect(),
     };
     (action.attribute("id").unwrap(), parsed)
-}
-
-/// The primitives that are disabled, or depend on one that is.
-fn excused(spec: &Value) -> BTreeSet<String> {
-    let mut excused = BTreeSet::new();
-    let mut contents = HashMap::<String, Vec<String>>::new();
-    let mut dependencies = Vec::new();
-    for resource in list(&spec["resources"]) {
-        let ids: Vec<_> = primitives(resource).iter().map(|primitive| text(&primitive["id"])).collect();
-        for (primitive, id) in primitives(resource).iter().zip(&ids) {
-            let role = primitive.get("targetRole").unwrap_or(&resource["targetRole"]);
-            excused.extend((role == "Stopped").then(|| id.clone()));
-            contents.insert(id.clone(), vec![id.clone()]);
-        }
-        if resource["ordered"] != false || resource["colocated"] != false {
-            dependencies.extend(ids.array_windows().cloned());
-        }
-        contents.insert(text(&resource.get("clone").unwrap_or(resource)["id"]), ids);
-    }
-    let mut seen = BTreeSet::new();
-    for order in list(&spec["constraints"]["orders"]) {
-        let [first, then] = ["first", "then"].map(|end| text(&order[end]));
-        let is_effective = seen.insert([first.clone(), then.clone()]) && !contents[&first].contains(&then);
-        dependencies.extend((is_effective && order["kind"] != "Optional").then_some([first, then]));
-    }
-    let mandatory = list(&spec["constraints"]["colocations"]).iter().filter(|it| it["score"] == "INFINITY");
-    dependencies.extend(mandatory.map(|colocation| ["with", "resource"].map(|end| text(&colocation[end]))));
-
-    for _ in 0..dependencies.len() {
-        for [needed, dependent] in &dependencies {
-            if contents[needed].iter().any(|id| excused.contains(id)) {
-                excused.extend(contents[dependent].iter().cloned());
-            }
-        }
-    }
-    excused
 }
