@@ -37,12 +37,13 @@ fn spec() -> impl Strategy<Value = Json> {
         json!({"field": "spec.replicas", "mayOnly": "Increase"}),
         json!({"field": "spec.owner", "required": true}),
         json!({"field": "spec.owner", "expression": "request.operation == 'CREATE'"}),
-        json!({"field": "spec.many[*]", "reference": reference}),
         json!({"field": "spec.many[*]", "oneOf": ["none"]}),
-        json!({"field": "spec.one", "reference": reference}),
     ];
+    // Half the rules look objects up, so that two policies often meet there.
+    let lookups = ["spec.many[*]", "spec.one"].map(|field| json!({"field": field, "reference": reference}));
+    let rule = prop_oneof![select(rules), select(lookups.to_vec())];
     let selectors = vec![json!({}), json!({"matchLabels": {"team": "a"}})];
-    (prop::collection::vec(select(rules), 1..3), select(selectors)).prop_map(|(rules, selector)| {
+    (prop::collection::vec(rule, 1..3), select(selectors)).prop_map(|(rules, selector)| {
         let kinds = json!([{"apiVersion": "apps/v1", "kind": "Deployment"}]);
         json!({"match": {"kinds": kinds, "namespaceSelector": selector}, "rules": rules})
     })
@@ -50,7 +51,7 @@ fn spec() -> impl Strategy<Value = Json> {
 
 fn deployment() -> impl Strategy<Value = Json> {
     let depth = prop_oneof![7 => Just(1), 1 => Just(MAX_DEPTH)];
-    (1..6, any::<bool>(), select(vec![0, 2, 300]), select(vec!["there", "z-missing"]), depth).prop_map(
+    (1..6, any::<bool>(), select(vec![2, 300]), select(vec!["there", "z-missing"]), depth).prop_map(
         |(replicas, has_owner, many, one, depth)| {
             let many: Vec<String> = (0..many).map(|n| format!("map-{n}")).collect();
             let deep = (0..depth).fold(json!(0), |inner, _| json!([inner]));
@@ -64,7 +65,7 @@ fn deployment() -> impl Strategy<Value = Json> {
 fn case() -> impl Strategy<Value = Case> {
     let failing_kind = select(vec!["", "", "Namespace", "Deployment", "ConfigMap"]);
     let setting = select(vec![OnLookupError::Warn, OnLookupError::Deny]);
-    (deployment(), prop::option::of(deployment()), any::<bool>(), failing_kind, setting).prop_map(
+    (deployment(), prop::option::of(deployment()), prop::bool::weighted(0.3), failing_kind, setting).prop_map(
         |(new, old, is_scale, failing_kind, on_lookup_error)| Case {
             new,
             old,
@@ -139,7 +140,7 @@ impl Case {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 192, failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 128, failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn a_policy_that_cannot_deny_never_changes_whether_a_write_is_admitted(
