@@ -61,7 +61,7 @@ impl Report {
         self.findings.retain(|_| shared.next() != Some(true));
     }
 
-    /// An object that may excuse the findings is unknown, so they weigh as much as a rule that could not run.
+    /// An object that may excuse the findings is unknown, so they count as a rule that could not run.
     pub fn suspend_excusable(&mut self, why: &Unknown, remark: &Arc<str>) {
         for finding in self.findings.iter_mut().filter(|finding| finding.awaits_excuse()) {
             if finding.standing == Standing::Violated {

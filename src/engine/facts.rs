@@ -8,147 +8,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::wanted::{MAX_LOOKUPS, Wanted};
-use super::{Index, Kind, Request, WorkLimit};
+use super::{
+    Answer, Confirm, Fact, Hit, Index, IndexQuery, Kind, NamedQuery, Query, Request, Scope, Store, Unknown,
+    WorkLimit,
+};
 use crate::json::Document;
 
 /// A call, its offers, their agent: no rule follows a longer chain than this.
 const MAX_ROUNDS: u8 = 5;
 
-/// Something that is there, is not there, or could not be looked up. Only [`Fact::Absent`] proves a reference wrong.
-#[derive(Clone, Debug)]
-#[allow(missing_docs)]
-pub enum Fact<T> {
-    Present(T),
-    Absent,
-    Unknown(Unknown),
-}
-
-impl<T> Fact<T> {
-    /// Turns what is present into another fact.
-    pub fn and_then<U>(self, next: impl FnOnce(T) -> Fact<U>) -> Fact<U> {
-        match self {
-            Self::Present(found) => next(found),
-            Self::Absent => Fact::Absent,
-            Self::Unknown(why) => Fact::Unknown(why),
-        }
-    }
-}
-
-/// Why a fact is unknown.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unknown {
-    /// Neither files nor a cluster were given.
-    #[error("other objects are not known without --with or --cluster")]
-    NoSource,
-    /// The user turned this lookup off. The text says which, and how to turn it on.
-    #[error("{0}")]
-    Disabled(Arc<str>),
-    /// The lookup failed or timed out. The text says why, and holds nothing that was looked up.
-    #[error("{0}")]
-    Failed(Arc<str>),
-    /// The answer is being fetched. What a rule reports in the meantime is thrown away.
-    #[error("the lookup has not finished")]
-    Pending,
-}
-
-/// An object that a lookup found.
-#[derive(Clone, Debug)]
-pub struct Hit {
-    /// Its namespace, or `""`.
-    pub namespace: String,
-    /// Its name.
-    pub name: String,
-    /// The object itself, if the query or the index asks for it.
-    pub object: Option<Arc<Document>>,
-}
-
-/// The objects that match a query, by namespace and name. The list is never empty.
-pub type Answer = Fact<Vec<Hit>>;
-
-impl From<Vec<Hit>> for Answer {
-    fn from(hits: Vec<Hit>) -> Self {
-        if hits.is_empty() { Self::Absent } else { Self::Present(hits) }
-    }
-}
-
-/// Where an indexed lookup looks.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Scope {
-    /// In this namespace.
-    Namespace(String),
-    /// In every namespace but this one.
-    OtherNamespaces(String),
-    /// Anywhere.
-    Cluster,
-}
-
-/// Which answer of an index would deny, and so is first confirmed with the API server: a watch lags.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Confirm {
-    /// That there is no such object: it may have been made a moment ago.
-    Miss,
-    /// That there is one: it may have been deleted a moment ago.
-    Hit,
-    /// Either, as a rule reads the object. The engine confirms it once the write would be denied.
-    OnDenial,
-}
-
-/// A lookup by name.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct NamedQuery {
-    /// The kind.
-    pub kind: Kind<'static>,
-    /// The namespace. It is ignored if the kind is cluster-scoped.
-    pub namespace: String,
-    /// The name as a user wrote it, which may be no valid name at all.
-    pub name: String,
-    /// Whether the rule reads the object, or only asks if it exists. Never true of a Secret.
-    pub reads_object: bool,
-}
-
-/// A lookup by an indexed value.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct IndexQuery {
-    /// The index.
-    pub index: Arc<Index>,
-    /// Where to look.
-    pub scope: Scope,
-    /// The value.
-    pub key: String,
-    /// The namespace and name of an object to leave out.
-    pub except: Option<(String, String)>,
-    /// Which answer must not be stale.
-    pub confirm: Confirm,
-}
-
-/// A question about other objects.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[allow(missing_docs)]
-pub enum Query {
-    Named(NamedQuery),
-    Indexed(IndexQuery),
-}
-
-/// Answers that need no I/O.
-pub trait Store: Sync {
-    /// The answer, or `None` if it has to be fetched.
-    fn answer(&self, query: &Query) -> Option<Answer>;
-}
-
-/// The store of a run with neither files nor a cluster.
-pub struct NoSource;
-
-impl Store for NoSource {
-    fn answer(&self, _: &Query) -> Option<Answer> {
-        Some(Fact::Unknown(Unknown::NoSource))
-    }
-}
-
 /// The facts of one request, and what its rules may spend on lookups and on work.
 pub struct Facts<'a> {
     store: &'a dyn Store,
     fetched: BTreeMap<Query, Answer>,
-    wanted: RefCell<Wanted<Query>>,
+    wanted: RefCell<Wanted>,
     /// What a watch has answered in place of the API server.
     unconfirmed: RefCell<BTreeSet<Query>>,
     rounds_left: Cell<u8>,
@@ -161,7 +34,7 @@ impl<'a> Facts<'a> {
         Self {
             store,
             fetched: BTreeMap::new(),
-            wanted: RefCell::new(Wanted::new()),
+            wanted: RefCell::default(),
             unconfirmed: RefCell::default(),
             rounds_left: Cell::new(MAX_ROUNDS),
             work: WorkLimit::default(),
@@ -247,7 +120,7 @@ impl<'a> Facts<'a> {
 
     /// Ends a round, and returns what it lacked.
     pub(super) fn take_wanted(&self) -> Vec<Query> {
-        let (queries, is_all) = self.wanted.borrow_mut().take_round(is_named);
+        let (queries, is_all) = self.wanted.borrow_mut().take_round();
         if is_all {
             self.rounds_left.set(self.rounds_left.get().saturating_sub(1));
         }
@@ -319,7 +192,7 @@ impl<'a> Facts<'a> {
             }
         }
         let mut wanted = self.wanted.borrow_mut();
-        if is_named(&query) && !wanted.charge(&query) {
+        if query.takes_own_call() && !wanted.charge(&query) {
             return failed(format!("a pack or policy may make at most {MAX_LOOKUPS} lookups in a review"));
         }
         fetched.cloned().unwrap_or_else(|| {
@@ -327,11 +200,6 @@ impl<'a> Facts<'a> {
             Fact::Unknown(Unknown::Pending)
         })
     }
-}
-
-/// A lookup by name takes a call of its own. Those of one round to one index share theirs.
-fn is_named(query: &Query) -> bool {
-    matches!(query, Query::Named(_))
 }
 
 fn by_name(kind: &Kind<'_>, namespace: &str, name: &str, reads_object: bool) -> Query {

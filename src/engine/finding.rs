@@ -1,4 +1,4 @@
-//! A violation, with the rule that found it and what the engine needs to weigh it.
+//! A violation, with the rule that found it and what the engine needs to give it an action.
 
 use std::fmt;
 use std::hash::{BuildHasher, Hash, RandomState};
@@ -10,7 +10,7 @@ use crate::field::{Path, Reason, Shown, Violation};
 /// Keyed anew in each process, so that nobody can make a new fault look like an old one.
 static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::new);
 
-/// How a finding came to have its weight.
+/// Whether a finding may deny, and why not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
     /// The rule is violated.
@@ -43,7 +43,7 @@ pub struct Finding {
     pub previous: Option<Shown>,
     /// Whether the value is a secret, which no rendering may show.
     pub is_sensitive: bool,
-    /// Why it weighs what it does.
+    /// Whether it may deny.
     pub standing: Standing,
     /// The same in words, where there is more to say: which exception covers it, or which owner excuses it.
     pub remark: Option<Arc<str>>,

@@ -13,6 +13,7 @@ mod inventory;
 mod isolation_tests;
 mod judge;
 mod kind;
+mod query;
 mod ratchet;
 pub mod reader;
 mod report;
@@ -33,15 +34,14 @@ mod work;
 
 pub use action::{ActionOverride, Actions};
 pub use exception::{Exception, Exceptions, ObjectPattern};
-pub use facts::{
-    Answer, Confirm, Fact, Facts, Hit, IndexQuery, NamedQuery, NoSource, Query, Scope, Store, Unknown,
-};
+pub use facts::Facts;
 pub use finding::{Finding, Standing};
 pub use index::{Index, OneName};
 pub use index_table::IndexTable;
 pub use inventory::Inventory;
 pub use judge::{Engine, MAX_DEPTH, Step};
 pub use kind::Kind;
+pub use query::{Answer, Confirm, Fact, Hit, IndexQuery, NamedQuery, NoSource, Query, Scope, Store, Unknown};
 pub use ratchet::only_changes_custody;
 pub use report::Report;
 pub use request::{Operation, Request, Subresource, User};

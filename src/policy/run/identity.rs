@@ -20,7 +20,7 @@ pub struct Identity {
 }
 
 impl<'a> Run<'a, '_> {
-    /// The rule as the engine must weigh it here, and the violation's identity if another may excuse it.
+    /// The rule as the engine must treat it here, and the violation's identity if another may excuse it.
     pub(super) fn ratchet_terms(
         &mut self,
         rule: &'a Rule,
