@@ -1,0 +1,1 @@
+spec: [never closed
