@@ -46,6 +46,10 @@ async fn check_and_serve_agree() {
         for _ in 0..setting("FIELDGATE_TEST_ROUNDS", 3) {
             let mut object = case["object"].clone();
             corpus.mutate(&mut object, KEPT, &mut rng);
+            // kubectl sends an integer past 63 bits as a float, and `check` reads it so.
+            if object.to_string().contains(&u64::MAX.to_string()) {
+                continue;
+            }
             let mut check = Command::new(env!("CARGO_BIN_EXE_fieldgate"));
             check.env_clear().args(["check", "-o", "json", &save("object.json", &object)]).args(&flags);
             check.args(
@@ -71,9 +75,12 @@ async fn check_and_serve_agree() {
     assert!(verdicts.contains(&true) && verdicts.contains(&false));
 }
 
-/// With a CRD or a live object, `check` also does the API server's work of defaulting and merging.
+/// With a built-in kind, a CRD or a live object, `check` also does the API server's work of defaulting and merging.
 fn is_submitted_as_written(case: &Value) -> bool {
-    case["oldObject"]["metadata"]["resourceVersion"].is_null()
+    let (group, _) = text(&case["object"]["apiVersion"]).split_once('/').unwrap_or_default();
+    let is_custom = group.contains('.') && !group.ends_with(".k8s.io");
+    is_custom
+        && case["oldObject"]["metadata"]["resourceVersion"].is_null()
         && items(&case["cluster"]).iter().all(|object| object["kind"] != "CustomResourceDefinition")
 }
 
