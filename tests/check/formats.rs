@@ -142,7 +142,7 @@ fn hostile_text_stays_text() {
 fn no_format_shows_a_secret() {
     let policy = "{apiVersion: fieldgate.dev/v1alpha1, kind: FieldPolicy, metadata: {name: secrets}, spec: {
         match: {kinds: [{apiVersion: v1, kind: Secret}]},
-        rules: [{field: 'stringData[*]', pattern: '^x'}, {field: stringData, forbidden: true}, {field: type, oneOf: [x]}]}}";
+        rules: [{field: 'data[*]', pattern: '^x'}, {field: data, forbidden: true}, {field: type, oneOf: [x]}]}}";
     let secret = r#"{"apiVersion":"v1","kind":"Secret","metadata":{"name":"a"},"stringData":{"k":"hunter2"},"type":"Opaque"}"#;
     let database = "apiVersion: polardbx.aliyun.com/v1\nkind: PolarDBXCluster\nmetadata: {name: a}\nspec:\n  privileges:\n  \
                     - {password: hunter2, type: NONE} # was hunter2\n  - username: b\n    password: [hunter2]\n";
@@ -150,7 +150,7 @@ fn no_format_shows_a_secret() {
     for format in FORMATS {
         let run = project.check(&format!(". --policy policy -o {format}"));
         assert!(
-            run.code == 1 && run.stdout.contains("stringData[k]") && run.stdout.contains("NONE"),
+            run.code == 1 && run.stdout.contains("data[k]") && run.stdout.contains("NONE"),
             "{}",
             run.stdout
         );
