@@ -1,6 +1,6 @@
 //! `fieldgate check`: the webhook's verdict on files.
 
-use super::outcome::{Outcome, print};
+use super::outcome::{Exit, Outcome, print};
 use super::reporting::{ReportArgs, finish};
 use crate::offline::check;
 pub(super) use crate::offline::read_inputs;
@@ -13,6 +13,10 @@ pub struct Args {
 
     #[command(flatten)]
     report: ReportArgs,
+
+    /// Also exit 1 for a warning, or for a rule that was not checked
+    #[arg(long)]
+    strict: bool,
 }
 
 pub fn run(args: Args) -> Outcome {
@@ -20,8 +24,10 @@ pub fn run(args: Args) -> Outcome {
         return Err("standard input (-) can be read only once".into());
     }
     let mut notes = Notes::default();
-    let results = check::run(&args.check, &mut notes);
+    let results = check::run(&args.check, &mut notes)?;
     let mut report = args.report.start(&args.check.engine);
     print(|out| report.add(out, &results))?;
-    finish(report, &notes)
+    let has_warnings = report.summary().has_warnings() || !notes.warnings.is_empty();
+    let exit = finish(report, &notes)?;
+    Ok(if args.strict && has_warnings { exit.max(Exit::Denied) } else { exit })
 }

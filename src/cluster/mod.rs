@@ -17,6 +17,7 @@ mod proxy;
 mod resource;
 mod transport;
 mod watch;
+mod write;
 
 pub use api::{Cluster, Detail};
 pub use backoff::Backoff;

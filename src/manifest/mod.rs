@@ -22,7 +22,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use excerpt::Excerpt;
-pub use files::{read, read_with};
+pub use files::{absolute, read, read_with};
 pub use object::Object;
 pub use source::{Position, Problem, Problems, Source};
 pub use unpack::{MetadataTypes, parse, parse_with};

@@ -1,23 +1,21 @@
 //! The webhook's verdict on manifests.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
-use futures_util::{StreamExt, stream};
-use rayon::prelude::*;
-
-use super::connection::{self, CONCURRENCY, Connection};
-use super::inputs::{read_inputs, read_inputs_with};
+use super::connection::Connection;
+use super::exclude::Exclusions;
+use super::judge::{Change, Judge, Outcome};
 use super::kubernetes::KubernetesArgs;
 use super::notices;
-use super::old_objects::{OldArgs, OldObjects, Pairing};
-use super::setup::load_engine;
-use crate::apiserver::{Server, Submission, Write, is_recreated};
-use crate::engine::{Engine, Facts, Inventory, MAX_DEPTH, Request, User, Verdict, builtin};
-use crate::field::Path;
-use crate::json::{Document, Value};
+use super::old_objects::{OldArgs, OldObjects};
+use super::reader::Reader;
+use super::setup::{Rules, Setup};
+use super::stored_policies::StoredArgs;
+use crate::engine::User;
 use crate::kinds::{DEFAULT_NAMESPACE, Kinds, Scopes};
-use crate::lookups::{self, Sources};
-use crate::manifest::{MetadataTypes, Object, Problem};
+use crate::lookups;
+use crate::manifest::{Manifests, MetadataTypes, Object, Problem};
 use crate::packs::Pack;
 use crate::report::{Judged, Notes, Skipped};
 use crate::rule_sources::EngineArgs;
@@ -25,6 +23,9 @@ use crate::rule_sources::EngineArgs;
 /// What is judged, and against what.
 #[derive(Debug, clap::Args)]
 #[group(skip)]
+#[command(group = clap::ArgGroup::new("old_objects").args(["old", "base", "cluster"]).multiple(true))]
+#[command(mut_arg("cluster_policies", |arg| arg.requires("cluster")))]
+#[command(mut_arg("registration", |arg| arg.requires("cluster")))]
 pub struct Args {
     /// Files, folders, or - for standard input
     #[arg(value_name = "PATH", required = true)]
@@ -32,6 +33,18 @@ pub struct Args {
 
     #[command(flatten)]
     old: OldArgs,
+
+    /// Report only the objects that differ from their old ones
+    #[arg(long, requires = "old_objects")]
+    changed_only: bool,
+
+    /// Judge an old object that no manifest pairs with as a deletion
+    #[arg(long, requires = "old_files")]
+    deletions: bool,
+
+    /// Do not read the files that match this glob, which is written as in a .gitignore; repeatable
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
 
     /// The other objects that exist in the cluster; repeatable
     #[arg(long, value_name = "PATH")]
@@ -42,7 +55,7 @@ pub struct Args {
     cluster: bool,
 
     /// Judge each object as its deletion
-    #[arg(long, conflicts_with_all = ["old", "base", "kubernetes"])]
+    #[arg(long, conflicts_with_all = ["old", "base", "kubernetes", "changed_only"])]
     delete: bool,
 
     /// The name of the user who applies the manifests
@@ -62,6 +75,9 @@ pub struct Args {
 
     #[command(flatten)]
     lookups: lookups::Args,
+
+    #[command(flatten)]
+    stored: StoredArgs,
 }
 
 impl Args {
@@ -71,15 +87,21 @@ impl Args {
     }
 }
 
-/// The verdicts on the objects that have rules, in the order of the files. All else is told to `notes`.
-pub fn run(args: &Args, notes: &mut Notes) -> Vec<Judged> {
+/// The verdicts on the objects that have rules, in the order of the files, and then on the deletions. It fails only
+/// for a bad option; all else is told to `notes`.
+pub fn run(args: &Args, notes: &mut Notes) -> Result<Vec<Judged>, Problem> {
     let packs: Vec<&Pack> = args.engine.packs().collect();
+    let exclusions = Exclusions::new(&args.exclude, args.paths.iter().chain(&args.old.old))?;
     let types = if args.kubernetes.is_on() { MetadataTypes::Unchecked } else { MetadataTypes::Checked };
-    let (given, with) = (read_inputs_with(&args.paths, &packs, types), read_inputs(&args.with, &packs));
+    let reader = Reader { packs: &packs, exclusions: &exclusions, types };
+    let (given, patches) = reader.read(&args.paths);
+    let reader_of_all =
+        Reader { exclusions: &Exclusions::default(), types: MetadataTypes::Checked, ..reader };
+    let (with, _) = reader_of_all.read(&args.with);
     // What a file that could not be read would have held is unknown, not absent.
     let is_complete = !args.with.is_empty() && with.errors.is_empty() && !args.cluster;
-    notes.errors.extend(given.errors.into_iter().chain(with.errors));
-    notes.warnings.extend(given.warnings);
+    notes.errors.extend(given.errors.iter().cloned().chain(with.errors));
+    notes.warnings.extend(given.warnings.iter().cloned());
     let existing: Vec<&Object> = with.objects.iter().chain(&given.objects).collect();
     let documents = || existing.iter().map(|object| &object.document);
 
@@ -93,50 +115,60 @@ pub fn run(args: &Args, notes: &mut Notes) -> Vec<Judged> {
     }
     let scopes = Scopes { kinds: &kinds, default_namespace: &args.namespace };
     let server = args.kubernetes.server(&existing, scopes, is_complete, connection.as_ref());
-    let engine =
-        load_engine(&args.engine, given_kinds, connection.as_ref(), server.as_ref(), &mut kinds, notes);
-    let is_judged_by_server = |object: &Object| {
-        object.is_manifest() && server.as_ref().is_some_and(|server| server.judges(object.root()))
+    let setup = Setup {
+        args: &args.engine,
+        stored: &args.stored,
+        cluster: connection.as_ref(),
+        server: server.as_ref(),
     };
-    let (judged, skipped): (Vec<&Object>, Vec<&Object>) =
-        given.objects.iter().partition(|object| engine.knows(&object.kind()) || is_judged_by_server(object));
+    let Rules { engine, registration, .. } = setup.load(given_kinds, &mut kinds, notes);
+    if let Some(registration) = &registration {
+        existing.iter().for_each(|object| registration.assume(object.root()));
+    }
 
     let scopes = Scopes { kinds: &kinds, default_namespace: &args.namespace };
-    let old_objects = OldObjects::read(&args.old, &args.paths, &packs, scopes, types, notes);
-    let check = Check {
+    let old_objects = OldObjects::read(&args.old, &args.paths, &reader, scopes, notes);
+    let deleted = match &old_objects {
+        Some(old_objects) if args.deletions => deleted(old_objects, &given, &reader, scopes, notes),
+        _ => Vec::new(),
+    };
+    let judge = Judge {
         engine: &engine,
         server: server.as_ref(),
         scopes,
         user: User { name: args.user.as_deref().unwrap_or_default(), info: None },
-        deletes: args.delete,
         pairing: old_objects.as_ref().map(|old_objects| old_objects.pairing(scopes)),
+        registration: registration.as_ref(),
+        is_changed_only: args.changed_only,
     };
+    let (judged, skipped): (Vec<&Object>, Vec<&Object>) =
+        given.objects.iter().partition(|object| judge.has_rules(object));
+    let deletions = deleted.iter().filter(|old| engine.knows(&old.kind())).map(Change::Delete);
+    let change = if args.delete { Change::Delete } else { Change::Apply };
+    let changes: Vec<Change<'_>> = judged.iter().copied().map(change).chain(deletions).collect();
     let remaining = if args.delete { &existing[..with.objects.len()] } else { &existing };
     let inventory = scopes.inventory(remaining.iter().map(|object| &object.document), is_complete);
-    let outcomes = match &connection {
-        Some(connection) => check.all_with_cluster(&judged, inventory, connection),
-        None => judged.par_iter().map(|manifest| check.without_cluster(manifest, &inventory)).collect(),
-    };
-    let mut results = Vec::with_capacity(outcomes.len());
-    for outcome in outcomes {
-        match outcome {
-            Ok(result) => results.push(result),
-            Err(error) => notes.errors.push(error),
-        }
-    }
+    let outcomes = judge.all(&changes, inventory, connection.as_ref());
+    let results = results(outcomes, notes);
 
-    notes.warnings.extend(notices::duplicates(&given.objects, scopes));
+    let untouched = match &old_objects {
+        Some(old_objects) if args.changed_only => old_objects.untouched_files(&given),
+        _ => HashSet::new(),
+    };
+    let is_news = |warning: &Problem| warning.file.as_ref().is_none_or(|file| !untouched.contains(file));
+    notes.warnings.retain(is_news);
+    notes.warnings.extend(notices::duplicates(&given.objects, scopes, &untouched));
     match &server {
         Some(server) => notes.errors.extend(server.errors()),
-        None => notes.warnings.extend(notices::nameless(&judged)),
+        None => notes.warnings.extend(notices::nameless(&judged).filter(is_news)),
     }
-    notes.warnings.extend(notices::near_misses(&skipped, &engine, &packs));
-    if judged.is_empty() && notes.errors.is_empty() {
-        notes.warnings.push(notices::nothing_judged(&skipped, given.others.len()));
+    notes.warnings.extend(notices::near_misses(&skipped, &engine, &packs).into_iter().filter(is_news));
+    if changes.is_empty() && notes.errors.is_empty() {
+        notes.warnings.push(notices::nothing_judged(&skipped, patches.len(), given.others.len()));
     }
-    notes.skipped.extend(skipped.into_iter().map(Skipped::object));
+    notes.skipped.extend(skipped.into_iter().chain(&patches).map(Skipped::object));
     notes.skipped.extend(given.others.iter().map(|other| Skipped::document(other.source.name.clone())));
-    results
+    Ok(results)
 }
 
 /// The cluster of `--cluster`, if it answers.
@@ -153,123 +185,35 @@ fn connect<'a>(args: &'a Args, notes: &mut Notes) -> Option<Connection<'a>> {
     }
 }
 
-/// What is the same for every manifest.
-struct Check<'a> {
-    engine: &'a Engine,
-    server: Option<&'a Server>,
-    scopes: Scopes<'a>,
-    user: User<'a>,
-    deletes: bool,
-    /// Without one, the old objects are those of the cluster, if there is a cluster.
-    pairing: Option<Pairing<'a>>,
+/// The old objects that no manifest pairs with. A path that has gone whole is then no error.
+fn deleted(
+    old_objects: &OldObjects,
+    given: &Manifests,
+    reader: &Reader<'_>,
+    scopes: Scopes<'_>,
+    notes: &mut Notes,
+) -> Vec<Object> {
+    let is_of_deleted_path =
+        |error: &Problem| error.file.as_deref().is_some_and(|file| old_objects.had(Path::new(file)));
+    notes.errors.retain(|error| !is_of_deleted_path(error));
+    if !given.errors.iter().all(is_of_deleted_path) {
+        let why =
+            "deletions were not judged, as what could not be read may hold the objects that seem to be gone";
+        notes.warnings.push(Problem::new(why));
+        return Vec::new();
+    }
+    old_objects.deleted(&given.objects, reader, scopes)
 }
 
-impl Check<'_> {
-    fn without_cluster(&self, manifest: &Object, inventory: &Inventory) -> Result<Judged, Problem> {
-        let old = self.pairing.as_ref().and_then(|pairing| pairing.old(manifest));
-        let old = self.unless_recreated(manifest, old);
-        if !self.needs_defaults(manifest, old.is_some()) {
-            let request =
-                Request::write(manifest.root(), old, self.scopes.identity(manifest.root()).namespace);
-            return judged(manifest, &request, &self.server_verdict(manifest, old, &request));
-        }
-        let submission = Submission::new(self.scopes, manifest.root(), old);
-        let verdict = self.engine.judge_offline(&self.request(&submission), &Facts::new(inventory));
-        self.result(manifest, old, &submission, verdict)
-    }
-
-    fn all_with_cluster(
-        &self,
-        manifests: &[&Object],
-        inventory: Inventory,
-        connection: &Connection<'_>,
-    ) -> Vec<Result<Judged, Problem>> {
-        let sources = connection.sources(Some(inventory));
-        let outcomes =
-            stream::iter(manifests).map(|manifest| self.with_cluster(manifest, &sources, connection));
-        connection.runtime.block_on(outcomes.buffered(CONCURRENCY).collect())
-    }
-
-    async fn with_cluster(
-        &self,
-        manifest: &Object,
-        sources: &Sources,
-        connection: &Connection<'_>,
-    ) -> Result<Judged, Problem> {
-        let live;
-        let old = match &self.pairing {
-            Some(pairing) => pairing.old(manifest),
-            None => {
-                let found =
-                    connection.live_object(&manifest.kind(), self.scopes.identity(manifest.root())).await;
-                live = found.map_err(|error| manifest.problem(&Path::default(), error.to_string()))?;
-                live.as_ref().map(Document::root)
-            }
-        };
-        let old = self.unless_recreated(manifest, old);
-        let submission = match old {
-            Some(stored) if self.deletes => Submission::of_stored(stored),
-            _ => Submission::new(self.scopes, manifest.root(), old),
-        };
-        let verdict = connection::verdict(sources, self.engine, &self.request(&submission)).await;
-        self.result(manifest, old, &submission, verdict)
-    }
-
-    /// The old object, unless the API server would find it gone.
-    fn unless_recreated<'a>(&self, manifest: &Object, old: Option<Value<'a>>) -> Option<Value<'a>> {
-        if self.server.is_some() && is_recreated(manifest.root()) { None } else { old }
-    }
-
-    /// Finding an object's defaults costs more than the rules about built-in kinds do, and they seldom need them.
-    fn needs_defaults(&self, manifest: &Object, is_update: bool) -> bool {
-        let kind = manifest.kind();
-        self.engine.knows(&kind) || self.server.is_none_or(|server| server.reads_defaults(&kind, is_update))
-    }
-
-    fn request<'a>(&'a self, submission: &'a Submission<'_>) -> Request<'a> {
-        let write = Request { user: self.user, ..submission.request() };
-        if self.deletes { write.into_deletion() } else { write }
-    }
-
-    /// The API server's verdict, if it is asked for.
-    fn server_verdict(
-        &self,
-        manifest: &Object,
-        old_manifest: Option<Value<'_>>,
-        request: &Request<'_>,
-    ) -> Verdict {
-        match self.server {
-            Some(server) if manifest.is_manifest() => {
-                let write =
-                    Write { request, manifest: manifest.root(), old_manifest, kinds: self.scopes.kinds };
-                self.engine.settings().weigh_unexcused(server.check(&write))
-            }
-            _ => Verdict::default(),
+fn results(outcomes: Vec<Outcome>, notes: &mut Notes) -> Vec<Judged> {
+    let mut results = Vec::with_capacity(outcomes.len());
+    for outcome in outcomes {
+        match outcome {
+            Outcome::Judged(result) => results.push(*result),
+            Outcome::Unchanged => notes.unchanged += 1,
+            Outcome::LeftOut(skipped) => notes.skipped.push(skipped),
+            Outcome::Failed(error) => notes.errors.push(error),
         }
     }
-
-    /// The result of the API server's verdict and then the engine's.
-    fn result(
-        &self,
-        manifest: &Object,
-        old: Option<Value<'_>>,
-        submission: &Submission<'_>,
-        of_engine: Verdict,
-    ) -> Result<Judged, Problem> {
-        let request = self.request(submission);
-        let mut verdict = self.server_verdict(manifest, old, &request);
-        verdict.merge(of_engine);
-        judged(manifest, &request, &submission.in_terms_of_manifest(verdict))
-    }
-}
-
-/// An object that is too deep to read is bad input, and has no verdict.
-fn judged(manifest: &Object, request: &Request<'_>, verdict: &Verdict) -> Result<Judged, Problem> {
-    if let Some(cause) = verdict.causes.first()
-        && cause.rule.id == builtin::LIMIT.id
-        && request.object.nests_deeper_than(MAX_DEPTH)
-    {
-        return Err(manifest.problem(&Path::default(), &cause.violation.detail));
-    }
-    Ok(Judged::new(request, verdict, Some(manifest)))
+    results
 }

@@ -8,8 +8,9 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::runtime::Runtime;
 use tokio::time::Instant;
 
+use super::registration::Registration;
 use crate::apiserver::Release;
-use crate::cluster::{self, Cluster};
+use crate::cluster::{self, Cluster, Detail, Selection};
 use crate::engine::{Engine, Inventory, Kind, Request, Verdict};
 use crate::json::Document;
 use crate::kinds::{self, CRD, Identity, Kinds};
@@ -86,7 +87,13 @@ impl<'a> Connection<'a> {
 
     /// Every object of a kind. One that the cluster does not serve has none.
     pub fn list(&self, kind: &Kind<'_>) -> Result<Vec<Arc<Document>>, String> {
-        let objects = self.cluster.list(kind, None).map_ok(|page| page.objects).try_concat();
+        self.list_as(Detail::Whole, kind)
+    }
+
+    /// As [`list`](Self::list), in the given detail.
+    pub fn list_as(&self, detail: Detail, kind: &Kind<'_>) -> Result<Vec<Arc<Document>>, String> {
+        let pages = self.cluster.pages(Selection { detail, ..Selection::all(kind) });
+        let objects = pages.map_ok(|page| page.objects).try_concat();
         match self.runtime.block_on(objects) {
             Err(error) if error.is_not_installed() => Ok(Vec::new()),
             listed => listed.map_err(|error| error.to_string()),
@@ -106,7 +113,17 @@ impl<'a> Connection<'a> {
     }
 }
 
-/// The verdict on a request, with the facts that it needs looked up.
-pub async fn verdict(sources: &Sources, engine: &Engine, request: &Request<'_>) -> Verdict {
-    sources.judge(engine, request, Instant::now() + LOOKUP_TIME, None).await
+/// The verdict on a request, with the facts that it needs looked up, or `None` if the registration leaves it out.
+pub async fn verdict(
+    sources: &Sources,
+    engine: &Engine,
+    registration: Option<&Registration>,
+    request: &Request<'_>,
+) -> Result<Option<Verdict>, cluster::Error> {
+    if let Some(registration) = registration
+        && !registration.selects(request).await?
+    {
+        return Ok(None);
+    }
+    Ok(Some(sources.judge(engine, request, Instant::now() + LOOKUP_TIME, None).await))
 }

@@ -9,11 +9,7 @@ use crate::packs::{NativeFormat, Pack, Payload, Translation, TranslationError};
 
 /// The objects in `paths`. A file that is named itself, or piped in, may be in a format of one of the `packs`.
 pub fn read_inputs(paths: &[PathBuf], packs: &[&Pack]) -> Manifests {
-    read_inputs_with(paths, packs, MetadataTypes::Checked)
-}
-
-pub(super) fn read_inputs_with(paths: &[PathBuf], packs: &[&Pack], types: MetadataTypes) -> Manifests {
-    manifest::read_with(paths, |source| parse(source, packs, types))
+    manifest::read_with(paths, |source| parse(source, packs, MetadataTypes::Checked))
 }
 
 pub(super) fn parse(source: &Arc<Source>, packs: &[&Pack], types: MetadataTypes) -> Manifests {

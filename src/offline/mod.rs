@@ -6,11 +6,20 @@
 pub mod audit;
 pub mod check;
 mod connection;
+mod exclude;
 mod inputs;
+mod judge;
 mod kubernetes;
+mod kustomize;
+mod likeness;
 mod notices;
 mod old_objects;
+mod pairing;
+mod publish;
+mod reader;
+mod registration;
 mod setup;
+mod stored_policies;
 mod trial;
 
 pub use inputs::read_inputs;

@@ -1,6 +1,7 @@
 //! Warnings about what was given, as opposed to what it holds.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
 use crate::engine::{Engine, Kind};
 use crate::field::Path;
@@ -12,17 +13,19 @@ use crate::packs::Pack;
 const MAX_SHOWN_NAME: usize = 320;
 const MAX_LISTED: usize = 5;
 
-/// A warning for each identity that several objects have.
-pub fn duplicates(objects: &[Object], scopes: Scopes<'_>) -> Vec<Problem> {
+/// A warning for each identity that several objects have, unless all their files are `untouched`.
+pub fn duplicates(objects: &[Object], scopes: Scopes<'_>, untouched: &HashSet<Arc<str>>) -> Vec<Problem> {
     let mut first_of = HashMap::with_capacity(objects.len());
     let mut repeats = BTreeMap::<usize, Vec<&Object>>::new();
     for (place, object) in objects.iter().enumerate() {
         let identity = scopes.identity(object.root());
         let first = *first_of.entry(identity).or_insert(place);
-        if first != place && !identity.name.is_empty() {
+        if first != place && !identity.name.is_empty() && object.is_manifest() {
             repeats.entry(first).or_default().push(object);
         }
     }
+    let is_touched = |object: &Object| !untouched.contains(&object.source().name);
+    repeats.retain(|first, later| is_touched(&objects[*first]) || later.iter().copied().any(is_touched));
     let warning = |(first, later): (usize, Vec<&Object>)| {
         let place = |object: &&Object| {
             let Position { line, .. } = object.position(&Path::default());
@@ -86,9 +89,10 @@ fn is_near(written: &Kind<'_>, known: &Kind<'_>) -> bool {
     slips(&written.name, &known.name) + if lacks_group { 0 } else { slips(&written.group, &known.group) } <= 1
 }
 
-pub fn nothing_judged(skipped: &[&Object], other_documents: usize) -> Problem {
+pub fn nothing_judged(skipped: &[&Object], patches: usize, other_documents: usize) -> Problem {
     let kinds: BTreeSet<Kind<'_>> = skipped.iter().map(|object| object.kind()).collect();
     let why = match (kinds.len(), other_documents) {
+        (0, _) if patches > 0 => "every object is a Kustomize patch".into(),
         (0, 0) => "no document was found (a folder is searched for .yaml, .yml and .json files that are not ignored)".into(),
         (0, _) => "no document is a Kubernetes object, with an apiVersion and a kind".into(),
         _ => format!("no pack or policy in use has rules for {}", listed(kinds.iter().map(Kind::to_string))),

@@ -8,6 +8,7 @@ mod junit;
 mod level;
 mod name;
 mod notes;
+mod policy_report;
 mod result;
 mod sarif;
 mod summary;
@@ -15,8 +16,12 @@ mod text;
 mod writer;
 
 use std::io::{self, Write};
+use std::num::NonZeroUsize;
 
 pub use notes::{Explanation, Notes};
+pub use policy_report::{
+    DEFAULT_REPORT_NAME, OMITTED_ANNOTATION, POLICY_REPORT, PolicyReport, PolicyReports, report_kind,
+};
 pub use result::{Judged, Skipped};
 pub use summary::Summary;
 
@@ -39,6 +44,9 @@ pub enum Format {
     Junit,
     /// Workflow commands that annotate a pull request
     Github,
+    /// A List of PolicyReports, one for each namespace, for dashboards
+    #[value(name = "policyreport")]
+    PolicyReport,
 }
 
 /// A report that is being written.
@@ -57,13 +65,24 @@ impl Report {
             Format::Sarif => Box::new(sarif::Sarif::new(catalogue)),
             Format::Junit => Box::new(junit::Junit::default()),
             Format::Github => Box::new(github::Github),
+            Format::PolicyReport => Box::new(PolicyReports::new(DEFAULT_REPORT_NAME, None)),
         };
         Self { format, writer, summary: Summary::default() }
     }
 
+    /// The same report, which fills these in if PolicyReports are its format.
+    pub fn with_policy_reports(self, reports: PolicyReports) -> Self {
+        if self.format == Format::PolicyReport { Self { writer: Box::new(reports), ..self } } else { self }
+    }
+
+    /// Counts results without writing them.
+    pub fn count(&mut self, results: &[Judged]) {
+        results.iter().for_each(|result| self.summary.count(result));
+    }
+
     /// Adds results. They all count, even if they cannot be written.
     pub fn add(&mut self, out: &mut dyn Write, results: &[Judged]) -> io::Result<()> {
-        results.iter().for_each(|result| self.summary.count(result));
+        self.count(results);
         results.iter().try_for_each(|result| self.writer.result(out, result))
     }
 
@@ -83,6 +102,7 @@ impl Report {
     /// Ends the report.
     pub fn finish(&mut self, out: &mut dyn Write, notes: &Notes) -> io::Result<()> {
         (self.summary.skipped, self.summary.errors) = (notes.skipped.len(), notes.errors.len());
+        self.summary.unchanged = NonZeroUsize::new(notes.unchanged);
         self.writer.finish(out, notes, &self.summary)
     }
 }

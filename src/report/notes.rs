@@ -11,6 +11,8 @@ use crate::manifest::Problem;
 pub struct Notes {
     /// What no rule applies to.
     pub skipped: Vec<Skipped>,
+    /// How many objects were left out for being as their old ones.
+    pub unchanged: usize,
     /// What could not be judged.
     pub errors: Vec<Problem>,
     /// What looks like a mistake, but is no rule's concern.

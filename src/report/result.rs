@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{Level, printable};
-use crate::engine::{Finding, Request, Standing, Verdict};
+use crate::engine::{Finding, Operation, Request, Standing, Verdict};
 use crate::field::{Path, Shown};
 use crate::manifest::{Excerpt, Object, Position, Problem};
 
@@ -33,6 +33,8 @@ pub struct Judged {
     pub(super) omitted: Option<usize>,
     #[serde(skip)]
     pub(super) is_in_file: bool,
+    #[serde(skip)]
+    pub(super) uid: String,
 }
 
 /// A cause or a warning.
@@ -47,7 +49,7 @@ pub(super) struct Cause {
     #[serde(skip)]
     pub previous: Option<Shown>,
     #[serde(skip)]
-    pub is_unchecked: bool,
+    pub standing: Standing,
 }
 
 /// Where a cause is in its file.
@@ -90,7 +92,8 @@ impl Judged {
             causes: verdict.causes.iter().map(cause).collect(),
             warnings: warnings().map(cause).collect(),
             omitted: Some(verdict.omitted).filter(|count| *count > 0),
-            is_in_file: origin.is_some_and(|object| object.source().path.is_some()),
+            is_in_file: origin.is_some_and(is_on_disk),
+            uid: request.object.text_at(&["metadata", "uid"]).to_owned(),
         }
     }
 
@@ -107,9 +110,19 @@ impl Judged {
 
     /// A finding in one line that stands alone, but for its rule and place.
     pub(super) fn describe(&self, cause: &Cause) -> String {
+        let subject = self.subject();
         match &self.template {
-            Some(template) => format!("{self}: {cause} (rendered from {})", printable(template)),
-            None => format!("{self}: {cause}"),
+            Some(template) => format!("{subject}: {cause} (rendered from {})", printable(template)),
+            None => format!("{subject}: {cause}"),
+        }
+    }
+
+    /// The object, with a word if it is being deleted: its place alone would suggest that it is being written.
+    pub(super) fn subject(&self) -> String {
+        if self.operation == Operation::Delete.as_str() {
+            format!("{self} (to be deleted)")
+        } else {
+            self.to_string()
         }
     }
 }
@@ -126,7 +139,17 @@ impl fmt::Display for Judged {
     }
 }
 
+/// Whether an object's source is named for a file as it is now, and is no stream and no file of a git revision.
+fn is_on_disk(object: &Object) -> bool {
+    let source = object.source();
+    source.path.as_ref().is_some_and(|path| path.ends_with(&*source.name))
+}
+
 impl Cause {
+    pub fn is_unchecked(&self) -> bool {
+        matches!(self.standing, Standing::Unchecked | Standing::LookupFailed)
+    }
+
     fn new(finding: &Finding, origin: Option<&Object>, secrets: &HashSet<&Path>) -> Self {
         let field = &finding.violation.field;
         let place = |object: &Object| {
@@ -147,7 +170,7 @@ impl Cause {
             message: finding.message(),
             place: origin.map(place),
             previous: finding.previous.clone(),
-            is_unchecked: matches!(finding.standing, Standing::Unchecked | Standing::LookupFailed),
+            standing: finding.standing,
         }
     }
 }

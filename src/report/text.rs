@@ -66,7 +66,7 @@ fn write_place(
     writeln!(out, "{margin}{FRAME}-->{FRAME:#} {}:{line}:{column}", printable(file))?;
     writeln!(out, "{FRAME}{margin} |\n{line} |{FRAME:#} {}", text.trim_end())?;
     writeln!(out, "{FRAME}{margin} |{FRAME:#} {indent}{colour}{carets}{was}{colour:#}")?;
-    writeln!(out, "{FRAME}{margin} ={FRAME:#} in {result}")?;
+    writeln!(out, "{FRAME}{margin} ={FRAME:#} in {}", result.subject())?;
     let Some(template) = &result.template else { return Ok(()) };
     writeln!(out, "{FRAME}{margin} ={FRAME:#} # Source: {}", printable(template))
 }

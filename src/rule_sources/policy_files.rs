@@ -112,6 +112,11 @@ impl Compiled {
         }
     }
 
+    /// The names of the policies.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.policies.iter().map(|(policy, _)| policy.name())
+    }
+
     /// The kinds that the policies judge.
     pub fn kinds(&self) -> impl Iterator<Item = Kind<'static>> {
         self.policies.iter().flat_map(|(policy, _)| policy.kinds())

@@ -8,7 +8,9 @@ mod formats;
 mod inputs;
 mod links;
 mod mock;
+mod quiet;
 mod recipes;
+mod reports;
 mod updates;
 
 use std::fs;
