@@ -50,6 +50,22 @@ rbac:
   extraReads: []
   aggregation: true
 
+audit:
+  # When a CronJob writes PolicyReports and each policy's count of violators, as in "@hourly". Empty means never.
+  schedule: ""
+  # For policies on kinds that the audit may not list otherwise: [{apiGroups: [cert-manager.io], resources: [certificates]}]
+  extraReads: []
+  activeDeadlineSeconds: 3600
+  resources:
+    requests:
+      cpu: 50m
+      memory: 128Mi
+    limits:
+      memory: 512Mi
+  podLabels: {}
+  podAnnotations: {}
+  extraArgs: []
+
 crds:
   install: true
 

@@ -27,6 +27,14 @@ lookups:
 rbac:
   extraReads: [{apiGroups: [networking.k8s.io], resources: [ingresses]}]
   aggregation: false
+audit:
+  schedule: "17 * * * *"
+  extraReads: [{apiGroups: [cert-manager.io], resources: [certificates]}]
+  activeDeadlineSeconds: 1000000
+  resources: {limits: {cpu: 1}}
+  podLabels: {tier: audit}
+  podAnnotations: {example.com/note: audit}
+  extraArgs: [--action=gardener/*=off]
 webhook:
   failurePolicy: Ignore
   timeoutSeconds: 10

@@ -14,4 +14,5 @@ mod offline;
 mod operators;
 mod pacemaker;
 mod policies;
+mod reports;
 mod same_object;

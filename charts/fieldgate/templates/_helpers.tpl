@@ -13,6 +13,12 @@
 system:serviceaccount:{{ .Release.Namespace }}:{{ include "fieldgate.fullname" . }}
 {{- end }}
 
+{{- define "fieldgate.image" -}}
+{{- with .Values.image }}
+{{- list (printf "%s:%s" .repository (.tag | default $.Chart.AppVersion)) .digest | compact | join "@" }}
+{{- end }}
+{{- end }}
+
 {{- define "fieldgate.selectorLabels" -}}
 app.kubernetes.io/name: {{ include "fieldgate.name" . | quote }}
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
@@ -133,6 +139,15 @@ client-ca.crt: {{ quote . }}
 {{- if $values.clientCA }}
 - --client-ca=/etc/fieldgate/config/client-ca.crt
 {{- end }}
+{{- include "fieldgate.ruleArgs" . }}
+{{- range $values.extraArgs }}
+- {{ quote . }}
+{{- end }}
+{{- end }}
+
+{{/* The rules and the lookups, which the server and the audit share. */}}
+{{- define "fieldgate.ruleArgs" }}
+{{- $values := .Values }}
 {{- range $name, $_ := include "fieldgate.packs" . | fromJson }}
 - --pack={{ $name }}
 {{- else }}
@@ -167,8 +182,5 @@ client-ca.crt: {{ quote . }}
 {{- else }}
 - --secret-lookups=none
 {{- end }}
-{{- end }}
-{{- range $values.extraArgs }}
-- {{ quote . }}
 {{- end }}
 {{- end }}

@@ -71,10 +71,8 @@ spec:
       {{- end }}
       containers:
         - name: fieldgate
-          {{- with .Values.image }}
-          image: {{ list (printf "%s:%s" .repository (.tag | default $.Chart.AppVersion)) .digest | compact | join "@" | quote }}
-          imagePullPolicy: {{ .pullPolicy }}
-          {{- end }}
+          image: {{ include "fieldgate.image" . | quote }}
+          imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             {{- include "fieldgate.args" . | nindent 12 }}
           {{- with .Values.extraEnv }}

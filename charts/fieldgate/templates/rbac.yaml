@@ -1,4 +1,4 @@
-{{- /* Binds a role to our ServiceAccount. It takes `kind`, and what "fieldgate.metadata" takes. */}}
+{{- /* Binds a role to the ServiceAccounts in `accounts`, or to the server's. It also takes `kind`, and what "fieldgate.metadata" takes. */}}
 {{- define "fieldgate.binding" -}}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -10,9 +10,16 @@ roleRef:
   kind: {{ .kind }}
   name: {{ (fromYaml $metadata).metadata.name | quote }}
 subjects:
+  {{- range .accounts | default (list (include "fieldgate.fullname" .root)) }}
   - kind: ServiceAccount
-    name: {{ include "fieldgate.fullname" .root | quote }}
-    namespace: {{ .root.Release.Namespace | quote }}
+    name: {{ quote . }}
+    namespace: {{ $.root.Release.Namespace | quote }}
+  {{- end }}
+{{- end }}
+{{- /* Whoever runs the rules makes their lookups. */}}
+{{- $readers := list (include "fieldgate.fullname" .) }}
+{{- if (.Values.audit).schedule }}
+{{- $readers = append $readers (printf "%s-audit" (include "fieldgate.fullname" .)) }}
 {{- end }}
 {{- $policies := .Files.Get "generated/policies.json" | fromJson -}}
 apiVersion: v1
@@ -64,7 +71,7 @@ rules:
 
 {{- if .Values.rbac.aggregation }}
 ---
-{{- $role := dict "root" . "kind" "ClusterRole" "clusterScoped" true "suffix" "aggregated" }}
+{{- $role := dict "root" . "kind" "ClusterRole" "clusterScoped" true "suffix" "aggregated" "accounts" $readers }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 {{ include "fieldgate.metadata" $role }}
@@ -92,7 +99,7 @@ rules:
 {{- if not .Values.lookups.secrets.allNamespaces }}
 {{- range .Values.lookups.secrets.namespaces }}
 ---
-{{- $role := dict "root" $ "kind" "Role" "suffix" "secret-lookups" "namespace" . }}
+{{- $role := dict "root" $ "kind" "Role" "suffix" "secret-lookups" "namespace" . "accounts" $readers }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 {{ include "fieldgate.metadata" $role }}
