@@ -4,7 +4,7 @@ use super::{Action, Report, Settings, Verdict};
 
 impl Settings {
     /// Sorts a report by what its findings lead to under these settings alone.
-    pub fn weigh_unexcused(&self, report: Report) -> Verdict {
+    pub fn unexcused_verdict(&self, report: Report) -> Verdict {
         let mut verdict = Verdict::default();
         for (rule, count) in report.past_limit {
             let last = report.findings.iter().rfind(|finding| finding.rule.id == rule);

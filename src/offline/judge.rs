@@ -163,7 +163,7 @@ impl Judge<'_> {
             (Some(server), Change::Apply(manifest)) if manifest.is_manifest() => {
                 let write =
                     Write { request, manifest: manifest.root(), old_manifest, kinds: self.scopes.kinds };
-                self.engine.settings().weigh_unexcused(server.check(&write))
+                self.engine.settings().unexcused_verdict(server.check(&write))
             }
             _ => Verdict::default(),
         }

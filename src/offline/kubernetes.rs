@@ -70,7 +70,7 @@ pub fn judge_example(example: &Example) -> Result<Verdict, Box<dyn std::error::E
     let report =
         server.check(&Write { request: &submission.request(), manifest, old_manifest, kinds: &kinds });
     let settings = Settings { actions: Actions(flags.action), ..Settings::default() };
-    let verdict = settings.weigh_unexcused(report);
+    let verdict = settings.unexcused_verdict(report);
     let has_defaults = server.reads_defaults(&Kind::of(manifest), old_manifest.is_some());
     Ok(if has_defaults { submission.in_terms_of_manifest(verdict) } else { verdict })
 }
