@@ -125,8 +125,7 @@ fn compare(case: &Case) -> Comparison {
     let (plan, file) = (plan_of(&case.manifest), case.manifest.with_extension("xml"));
     let simulate = |spec: &Value| {
         fs::write(&file, cib::from_spec(spec)).unwrap();
-        let transition = Transition::of(&file, running(spec));
-        let transition = transition.unwrap_or_else(|| panic!("seed {}: crm_simulate failed", case.seed));
+        let transition = Transition::of(&file, running(spec)).unwrap_or_else(Transition::aborted);
         (is_acceptable(spec, &transition, &file), transition)
     };
     fs::write(&file, cib::from_spec(&case.spec)).unwrap();

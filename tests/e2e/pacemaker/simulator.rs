@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::cib::{list, text};
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Default, PartialEq, Eq)]
 pub struct Transition {
     /// The node of each primitive that runs in the end.
     pub placement: BTreeMap<String, String>,
@@ -35,6 +35,11 @@ impl Transition {
         let graph = roxmltree::Document::parse(&graph).unwrap();
         let synapses = graph.descendants().filter(|node| node.has_tag_name("synapse"));
         Some(Self::execute(running, synapses.map(action).collect()))
+    }
+
+    /// Stands for a scheduler that aborts, as it does when an action would wait for itself.
+    pub fn aborted() -> Self {
+        Self { is_deadlocked: true, ..Self::default() }
     }
 
     /// The transition after the first. It overwrites `cib` with the state in between.
