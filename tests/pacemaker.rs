@@ -91,6 +91,16 @@ fn several_cibs_are_each_judged_in_full() {
 }
 
 #[test]
+fn two_cibs_are_not_one_object_defined_again() {
+    let checked = fieldgate(
+        "check - tests/pacemaker/cibs/postgresql.xml",
+        include_str!("pacemaker/cibs/postgresql.xml"),
+    );
+    assert_eq!(checked.code, 0);
+    assert!(!(checked.stdout + &checked.stderr).contains("defined again"));
+}
+
+#[test]
 fn the_manual_shows_what_is_printed() {
     let manual = include_str!("../docs/pacemaker.md");
     for (line, input, code) in [("plan -", BAD, 1), ("plan -", DRBD, 0), ("plan - --standby birch", CIB, 0)] {

@@ -3,7 +3,6 @@
 use super::outcome::{Exit, Outcome, print};
 use super::reporting::{ReportArgs, finish};
 use crate::offline::check;
-pub(super) use crate::offline::read_inputs;
 use crate::report::Notes;
 
 #[derive(Debug, clap::Args)]

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use anstyle::Style;
 use serde_json::json;
 
-use super::check::read_inputs;
 use super::outcome::{Exit, Outcome, print};
 use crate::engine::{Class, Finding};
 use crate::field::text::{Printable, Quoted};
 use crate::manifest::{Object, Problem, Problems};
+use crate::offline::read_inputs;
 use crate::packs::pacemaker::{Forecast, NodeLoad, PACK, Placement, Plan};
 
 const HEADING: Style = Style::new().bold();

@@ -38,11 +38,17 @@ impl Inherited {
 /// Only agents that take parameters can tell one instance from another.
 const CLASSES_WITH_UNIQUE_INSTANCES: [&str; 2] = ["ocf:", "stonith:"];
 
+struct PromotionScore {
+    instance: Option<usize>,
+    node: NodeId,
+    score: Score,
+}
+
 pub struct Resources<'a, 'c> {
     configuration: &'c mut Configuration<'a>,
     measures: HashMap<&'a str, Measure>,
-    /// By primitive: each promotion score, with its instance and its node.
-    scores: HashMap<&'a str, Vec<(Option<usize>, NodeId, Score)>>,
+    /// By primitive.
+    scores: HashMap<&'a str, Vec<PromotionScore>>,
     nameable: HashMap<&'a str, ResourceId>,
 }
 
@@ -67,7 +73,11 @@ impl<'a, 'c> Resources<'a, 'c> {
                 if let (Some((primitive, instance)), Some(score)) =
                     (promotion_score_of(attribute.place.key()), score)
                 {
-                    resources.scores.entry(primitive).or_default().push((instance, id, score));
+                    resources.scores.entry(primitive).or_default().push(PromotionScore {
+                        instance,
+                        node: id,
+                        score,
+                    });
                 }
             }
         }
@@ -130,7 +140,7 @@ impl<'a, 'c> Resources<'a, 'c> {
             has_assumed_score: is_promotable && scores.is_empty(),
         });
         let primitive = self.add(parent, &member.id, place, settings, variant);
-        for (instance, node, score) in scores {
+        for PromotionScore { instance, node, score } in scores {
             self.configuration.promotion_scores.insert(ScoreKey { primitive, instance, node }, score);
         }
     }
