@@ -66,6 +66,7 @@ fn policies_are_in_force_through_the_life_of_a_release() {
     an_invalid_policy_disturbs_nothing(&cluster, &workload);
     replicas_that_disagree_do_not_fight(&cluster, &workload);
     a_restart_admits_nothing_unchecked(&cluster, &mut workload);
+    a_role_without_exceptions_still_starts_the_server(&cluster, &workload);
     the_stored_policies_go_with_their_crd(&cluster, &mut workload);
 }
 
@@ -233,12 +234,14 @@ fn scaling_is_judged(cluster: &Cluster) {
 
 fn debugging_and_resizing_are_judged(cluster: &Cluster) {
     let rules = r"
-- fields: ['spec.containers[name=*]', 'spec.ephemeralContainers[name=*]']
+- field: spec.allContainers[name=*]
   rules:
     - {name: registry, field: image, pattern: '^registry\.example\.com/'}
     - {name: cpu, field: 'resources.requests[cpu]', as: Quantity, maximum: 1}
 ";
-    enforce(cluster, &policy("pods", "v1", "Pod", rules));
+    let mut on_pods = policy("pods", "v1", "Pod", rules);
+    on_pods["spec"]["match"] = json!({"pods": true});
+    enforce(cluster, &on_pods);
     cluster
         .create("{apiVersion: v1, kind: ServiceAccount, metadata: {name: default, labels: {owner: shop}}}")
         .ok();
@@ -393,6 +396,19 @@ fn a_restart_admits_nothing_unchecked(cluster: &Cluster, workload: &mut Workload
         cluster.kubectl(&["scale", "deployment/web", "--replicas=4"]).denied().contains("[replicas/few]")
     );
     workload.replicas.push(replica);
+}
+
+fn a_role_without_exceptions_still_starts_the_server(cluster: &Cluster, workload: &Workload) {
+    let mut rules = cluster.api().get(ROLE).ok()["rules"].take();
+    for rule in rules.as_array_mut().unwrap() {
+        rule["resources"].as_array_mut().unwrap().retain(|resource| resource != "fieldpolicyexceptions");
+    }
+    cluster.api().merge_patch(ROLE, &json!({"rules": rules})).ok();
+    let user = format!("--as=system:serviceaccount:{RELEASE_NAMESPACE}:fieldgate");
+    until("the permission is gone", || {
+        cluster.kubectl(&["auth", "can-i", "list", "fieldpolicyexceptions", &user]).stdout.trim() == "no"
+    });
+    workload.spawn(&[]).wait_until_ready();
 }
 
 fn the_stored_policies_go_with_their_crd(cluster: &Cluster, workload: &mut Workload) {
