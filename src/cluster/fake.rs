@@ -1,4 +1,5 @@
 //! An API server in memory, for what a real one cannot be made to do on cue: lag, stall, and expire a watch.
+#![allow(missing_docs, reason = "only tests use it")]
 
 use std::collections::BTreeMap;
 use std::convert::Infallible;

@@ -11,11 +11,7 @@ const DEFAULT_FILE_MODE: i64 = 0o644;
 
 pub fn apply(type_name: &str, value: &mut Draft<'_>) {
     match type_name {
-        "core.v1.Volume" => {
-            if value.members_mut().is_some_and(|members| members.iter().all(|(name, _)| name == "name")) {
-                value.set("emptyDir", Draft::EMPTY);
-            }
-        }
+        "core.v1.Volume" => volume(value),
         "core.v1.ConfigMapVolumeSource"
         | "core.v1.DownwardAPIVolumeSource"
         | "core.v1.ProjectedVolumeSource"
@@ -62,6 +58,13 @@ pub fn apply(type_name: &str, value: &mut Draft<'_>) {
             merge_string_data(value);
         }
         _ => {}
+    }
+}
+
+/// A volume without a source is an empty folder.
+fn volume(volume: &mut Draft<'_>) {
+    if volume.members_mut().is_some_and(|members| members.iter().all(|(name, _)| name == "name")) {
+        volume.set("emptyDir", Draft::EMPTY);
     }
 }
 
