@@ -15,7 +15,7 @@ use super::{Exit, Outcome};
 use crate::controllers::{self, Context};
 use crate::engine::Engine;
 use crate::lookups::{self, Sources};
-use crate::manifest;
+use crate::offline;
 use crate::rule_sources::EngineArgs;
 use crate::webhook::{self, Engines, Gate, Log, LogArgs, Metrics, Readiness, TlsArgs, Webhook};
 
@@ -96,7 +96,7 @@ pub fn run(args: Args) -> Outcome {
 async fn serve(args: Args, log: &Log) -> Outcome {
     let stop = stop_signal()?;
     let (listener, ops_listener) = (bind(&args.listen, "--listen")?, bind(&args.ops_listen, "--ops-listen")?);
-    let inventory = if args.with.is_empty() { None } else { Some(manifest::inventory(&args.with)?) };
+    let inventory = if args.with.is_empty() { None } else { Some(offline::read_inventory(&args.with)?) };
     let client = if args.cluster { Some(args.lookups.connect().await?) } else { None };
     let context = Context {
         sources: Arc::new(Sources::new(inventory, client.clone(), &args.lookups)),

@@ -18,17 +18,13 @@ mod tree;
 mod unpack;
 mod yaml;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use excerpt::Excerpt;
 pub use files::{absolute, read, read_with};
 pub use object::Object;
 pub use source::{Position, Problem, Problems, Source};
-pub use unpack::{MetadataTypes, parse, parse_with};
-
-use crate::engine::Inventory;
-use crate::kinds::{DEFAULT_NAMESPACE, Kinds, Scopes};
+pub use unpack::{MetadataTypes, parse, parse_some, parse_with};
 
 /// The most that a file may hold, with its aliases expanded.
 const MAX_FILE_BYTES: usize = 256 << 20;
@@ -88,13 +84,4 @@ impl FromIterator<Self> for Manifests {
         pieces.for_each(|piece| all.append(piece));
         all
     }
-}
-
-/// The objects in `paths`, as all that a cluster holds.
-pub fn inventory(paths: &[PathBuf]) -> Result<Inventory, Problems> {
-    let objects = read(paths).into_objects()?;
-    let documents = || objects.iter().map(|object| &object.document);
-    let scopes =
-        Scopes { kinds: &Kinds::with_definitions(documents()), default_namespace: DEFAULT_NAMESPACE };
-    Ok(scopes.inventory(documents(), true))
 }

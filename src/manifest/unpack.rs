@@ -39,8 +39,19 @@ pub fn parse(source: &Arc<Source>) -> Manifests {
 
 /// As [`parse`], with a choice about metadata.
 pub fn parse_with(source: &Arc<Source>, types: MetadataTypes) -> Manifests {
+    unpack_all(source, Part::split(source), types)
+}
+
+/// As [`parse`], for only those documents whose text `is_wanted`. The rest cost no more than that test.
+pub fn parse_some(source: &Arc<Source>, is_wanted: impl Fn(&str) -> bool) -> Manifests {
+    let mut parts = Part::split(source);
+    parts.retain(|part| part.as_ref().map_or(true, |part| is_wanted(part.text())));
+    unpack_all(source, parts, MetadataTypes::Checked)
+}
+
+fn unpack_all(source: &Arc<Source>, parts: Vec<Result<Part, Fault>>, types: MetadataTypes) -> Manifests {
     let expanded = AtomicUsize::new(0);
-    let contents: Vec<Content> = Part::split(source)
+    let contents: Vec<Content> = parts
         .into_par_iter()
         .with_min_len(MIN_PARTS_PER_THREAD)
         .map(|part| {

@@ -7,11 +7,12 @@ use super::connection::Connection;
 use super::exclude::Exclusions;
 use super::judge::{Change, Judge, Outcome};
 use super::kubernetes::KubernetesArgs;
-use super::notices;
 use super::old_objects::{OldArgs, OldObjects};
 use super::reader::Reader;
 use super::setup::{Rules, Setup};
 use super::stored_policies::StoredArgs;
+use super::{definitions, notices};
+use crate::apiserver::Submission;
 use crate::engine::User;
 use crate::kinds::{DEFAULT_NAMESPACE, Kinds, Scopes};
 use crate::lookups;
@@ -50,6 +51,10 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     with: Vec<PathBuf>,
 
+    /// CustomResourceDefinitions, for the schemas and defaults of custom kinds; repeatable
+    #[arg(long, value_name = "PATH")]
+    crds: Vec<PathBuf>,
+
     /// Look objects up in a cluster; without --old or --base, the stored ones too
     #[arg(long)]
     cluster: bool,
@@ -83,7 +88,7 @@ pub struct Args {
 impl Args {
     /// Every path that is read.
     pub fn all_paths(&self) -> impl Iterator<Item = &PathBuf> {
-        [&self.paths, &self.old.old, &self.with, &self.engine.policies].into_iter().flatten()
+        [&self.paths, &self.old.old, &self.with, &self.crds, &self.engine.policies].into_iter().flatten()
     }
 }
 
@@ -103,10 +108,11 @@ pub fn run(args: &Args, notes: &mut Notes) -> Result<Vec<Judged>, Problem> {
     notes.errors.extend(given.errors.iter().cloned().chain(with.errors));
     notes.warnings.extend(given.warnings.iter().cloned());
     let existing: Vec<&Object> = with.objects.iter().chain(&given.objects).collect();
-    let documents = || existing.iter().map(|object| &object.document);
+    let definitions = definitions::read(&args.crds, existing.iter().copied(), notes);
+    let configuring: Vec<&Object> = definitions.iter().chain(existing.iter().copied()).collect();
 
     let connection = connect(args, notes);
-    let mut kinds = Kinds::with_definitions(documents());
+    let mut kinds = Kinds::with_definitions(configuring.iter().map(|object| &object.document));
     let given_kinds = given.objects.iter().map(Object::kind);
     if let Some(connection) = &connection
         && args.kubernetes.is_on()
@@ -114,7 +120,7 @@ pub fn run(args: &Args, notes: &mut Notes) -> Result<Vec<Judged>, Problem> {
         connection.discover(given_kinds.clone().map(|kind| kind.to_static()).collect(), &mut kinds);
     }
     let scopes = Scopes { kinds: &kinds, default_namespace: &args.namespace };
-    let server = args.kubernetes.server(&existing, scopes, is_complete, connection.as_ref());
+    let server = args.kubernetes.server(&configuring, scopes, is_complete, connection.as_ref());
     let setup = Setup {
         args: &args.engine,
         stored: &args.stored,
@@ -148,7 +154,7 @@ pub fn run(args: &Args, notes: &mut Notes) -> Result<Vec<Judged>, Problem> {
     let changes: Vec<Change<'_>> = judged.iter().copied().map(change).chain(deletions).collect();
     let remaining = if args.delete { &existing[..with.objects.len()] } else { &existing };
     let inventory = scopes.inventory(remaining.iter().map(|object| &object.document), is_complete);
-    let outcomes = judge.all(&changes, inventory, connection.as_ref());
+    let outcomes = judge.all(&changes, inventory.seen_through(Submission::as_stored), connection.as_ref());
     let results = results(outcomes, notes);
 
     let untouched = match &old_objects {
@@ -159,7 +165,11 @@ pub fn run(args: &Args, notes: &mut Notes) -> Result<Vec<Judged>, Problem> {
     notes.warnings.retain(is_news);
     notes.warnings.extend(notices::duplicates(&given.objects, scopes, &untouched));
     match &server {
-        Some(server) => notes.errors.extend(server.errors()),
+        Some(server) => {
+            notes.errors.extend(server.errors());
+            let touched = given.objects.iter().filter(|object| !untouched.contains(&object.source().name));
+            notes.warnings.extend(definitions::missing(touched, &kinds));
+        }
         None => notes.warnings.extend(notices::nameless(&judged).filter(is_news)),
     }
     notes.warnings.extend(notices::near_misses(&skipped, &engine, &packs).into_iter().filter(is_news));

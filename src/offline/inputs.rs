@@ -3,13 +3,25 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::apiserver::Submission;
+use crate::engine::Inventory;
 use crate::field::Path;
-use crate::manifest::{self, Manifests, MetadataTypes, Object, Position, Problem, Source};
+use crate::kinds::{DEFAULT_NAMESPACE, Kinds, Scopes};
+use crate::manifest::{self, Manifests, MetadataTypes, Object, Position, Problem, Problems, Source};
 use crate::packs::{NativeFormat, Pack, Payload, Translation, TranslationError};
 
 /// The objects in `paths`. A file that is named itself, or piped in, may be in a format of one of the `packs`.
 pub fn read_inputs(paths: &[PathBuf], packs: &[&Pack]) -> Manifests {
     manifest::read_with(paths, |source| parse(source, packs, MetadataTypes::Checked))
+}
+
+/// The objects in `paths`, as all that a cluster holds.
+pub fn read_inventory(paths: &[PathBuf]) -> Result<Inventory, Problems> {
+    let objects = manifest::read(paths).into_objects()?;
+    let documents = || objects.iter().map(|object| &object.document);
+    let scopes =
+        Scopes { kinds: &Kinds::with_definitions(documents()), default_namespace: DEFAULT_NAMESPACE };
+    Ok(scopes.inventory(documents(), true).seen_through(Submission::as_stored))
 }
 
 pub(super) fn parse(source: &Arc<Source>, packs: &[&Pack], types: MetadataTypes) -> Manifests {

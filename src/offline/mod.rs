@@ -6,6 +6,7 @@
 pub mod audit;
 pub mod check;
 mod connection;
+mod definitions;
 mod exclude;
 mod inputs;
 mod judge;
@@ -22,6 +23,6 @@ mod setup;
 mod stored_policies;
 mod trial;
 
-pub use inputs::read_inputs;
+pub use inputs::{read_inputs, read_inventory};
 pub use kubernetes::judge_example;
 pub use trial::Trial;

@@ -101,7 +101,7 @@ pub fn nothing_judged(skipped: &[&Object], patches: usize, other_documents: usiz
 }
 
 /// The first few `items`, and the number of the rest.
-fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
+pub fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
     let rest = items.len().saturating_sub(MAX_LISTED);
     let first = items.take(MAX_LISTED).map(|item| printable(&item)).collect::<Vec<_>>().join(", ");
     if rest == 0 { first } else { format!("{first} and {rest} more") }

@@ -51,7 +51,7 @@ impl Trial {
         let existing = example.with.iter().chain([&example.object]).map(document);
         let existing: Vec<Arc<Document>> = existing.collect::<Result<_, _>>()?;
         let kinds = Kinds::with_definitions(&existing);
-        let inventory = scopes(&kinds).inventory(&existing, true);
+        let inventory = scopes(&kinds).inventory(&existing, true).seen_through(Submission::as_stored);
         Ok(Self {
             engine: Engine::new(
                 validators,
