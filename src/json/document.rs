@@ -49,6 +49,16 @@ impl Document {
         }
     }
 
+    /// Whether `text` is `wanted`. Most keys that a search passes differ in length, and are never read.
+    pub(super) fn text_is(&self, text: Text, wanted: &str) -> bool {
+        match text {
+            Text::Plain(span) => {
+                (span.end - span.start) as usize == wanted.len() && self.slice(span) == wanted
+            }
+            Text::Escaped(slot) => self.unescaped(slot) == wanted,
+        }
+    }
+
     #[cold]
     fn unescaped(&self, slot: u32) -> &str {
         let (span, decoded) = &self.table.escaped[slot as usize];

@@ -147,7 +147,8 @@ impl<'a> Value<'a> {
 
     /// The member with this name, unless it is `null`. It scans the object, so iterate a large map instead.
     pub fn get(self, name: &str) -> Option<Self> {
-        self.members().find(|member| member.key() == name).filter(|member| !member.is_null())
+        let has_name = |member: &Self| member.document.text_is(member.node().key, name);
+        self.members().find(has_name).filter(|member| !member.is_null())
     }
 
     /// The value at the end of a chain of members.
