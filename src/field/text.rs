@@ -20,6 +20,9 @@ impl<'a> Printable<'a> {
 
 impl fmt::Display for Printable<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.text.len() <= self.max_chars && self.text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+            return f.write_str(self.text);
+        }
         let mut chars = self.text.chars();
         chars.by_ref().take(self.max_chars).try_for_each(|c| write_escaped(f, c))?;
         if chars.next().is_some() { f.write_str("...") } else { Ok(()) }

@@ -15,6 +15,9 @@ use tracing_subscriber::EnvFilter;
 /// About ten thousand denials, which carries a busy server over the rotation of a log file.
 const MAX_QUEUED_BYTES: usize = 4 << 20;
 
+/// How long lines gather after a write. Waking the writer for each would cost more than judging its review.
+const GATHER_TIME: Duration = Duration::from_millis(2);
+
 /// How long a reader that has stalled may hold up the end of the process.
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -105,18 +108,14 @@ impl Queue {
     fn write_to(&self, mut out: impl Write) {
         let mut reported = 0;
         loop {
-            let mut is_written = true;
-            for line in self.take_lines().split_inclusive(|byte| *byte == b'\n') {
-                is_written = out.write_all(line).is_ok();
-                if !is_written {
-                    self.dropped.inc();
-                }
-            }
+            let lost = write_lines(&mut out, &self.take_lines());
+            self.dropped.inc_by(lost);
             let dropped = self.dropped.get();
-            if is_written && dropped > reported {
+            if lost == 0 && dropped > reported {
                 tracing::warn!(count = dropped - reported, "log lines were dropped, as nothing read them");
                 reported = dropped;
             }
+            thread::sleep(GATHER_TIME);
         }
     }
 
@@ -132,6 +131,18 @@ impl Queue {
         state.is_writing = true;
         mem::take(&mut state.lines)
     }
+}
+
+/// Writes the lines in as few calls as `out` allows, and counts those that it did not take whole.
+fn write_lines(out: &mut impl Write, mut lines: &[u8]) -> u64 {
+    while !lines.is_empty() {
+        match out.write(lines) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Ok(0) | Err(_) => break,
+            Ok(written) => lines = &lines[written..],
+        }
+    }
+    memchr::memchr_iter(b'\n', lines).count() as u64
 }
 
 /// `tracing` writes each event with one call.
@@ -153,5 +164,18 @@ impl Write for &Queue {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_lines_that_were_not_written_whole_count_as_lost() {
+        for (room, lost) in [(0, 3), (4, 2), (7, 2), (8, 1), (14, 0)] {
+            let mut out = vec![0; room];
+            assert_eq!(write_lines(&mut out.as_mut_slice(), b"one\ntwo\nthree\n"), lost, "{room}");
+        }
     }
 }
