@@ -103,6 +103,11 @@ impl<'a> Facts<'a> {
         self.work.allows(steps)
     }
 
+    /// Whether this round runs on an I/O thread. If it asks for too much work, it is run again on a worker.
+    pub fn is_round_brief(&self) -> bool {
+        self.work.is_brief()
+    }
+
     /// Limits the work of the next round. At first there is no limit.
     pub fn limit_work(&mut self, limit: WorkLimit) {
         self.work = limit;

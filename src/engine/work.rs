@@ -29,9 +29,19 @@ impl WorkLimit {
         Self { max_steps_at_once: Some(BRIEF_STEPS), ..Self::until(Instant::now() + BRIEF_TIME) }
     }
 
+    /// The same without its deadline, which a busy machine may pass at any step.
+    #[cfg(test)]
+    pub fn brief_but_untimed() -> Self {
+        Self { deadline: Some(Instant::now() + Duration::from_secs(3600)), ..Self::brief() }
+    }
+
     /// Any work that starts before `deadline`.
     pub fn until(deadline: Instant) -> Self {
         Self { deadline: Some(deadline), ..Self::default() }
+    }
+
+    pub(super) fn is_brief(&self) -> bool {
+        self.max_steps_at_once.is_some()
     }
 
     /// Whether work of this many steps may start. After one refusal none may.

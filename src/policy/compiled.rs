@@ -36,7 +36,7 @@ impl Compiled {
         if data.is_pending() {
             return;
         }
-        let mut evaluator = Evaluator::new(request, &data);
+        let mut evaluator = Evaluator::new(request, &data, facts);
         if !matching.meets_condition(&mut evaluator, facts) {
             return;
         }

@@ -3,14 +3,19 @@
 use std::sync::{Arc, LazyLock};
 
 use super::data::Data;
-use crate::cel::{self, Budget, Datum, Environment, Program};
-use crate::engine::{Fact, Operation, Request, Unknown};
+use crate::cel::{self, Budget, Datum, Environment, Failure, Program};
+use crate::engine::{Fact, Facts, Operation, Request, Unknown};
 use crate::json::{Document, Value};
 
 /// The steps that one expression, and that all those of one policy, may take in one review.
 const BUDGET: Budget = Budget { per_expression: 2_000_000, total: 8_000_000, owner: "a policy" };
 
+/// The part of that which is tried on an I/O thread: about a millisecond. Most loops are over a few items, and
+/// handing them to a worker would cost more than running them.
+const BRIEF_BUDGET: Budget = Budget { per_expression: 20_000, total: 20_000, ..BUDGET };
+
 const PLAIN_COST: usize = 1 << 13;
+const LOOP_COST: usize = 1 << 17;
 
 const REQUEST_FIELDS: [&str; 5] = ["operation", "kind", "namespace", "name", "userInfo"];
 const KIND_FIELDS: [&str; 3] = ["group", "version", "kind"];
@@ -99,9 +104,9 @@ impl Expression {
     }
 
     /// What to ask [`Facts::may_spend`](crate::engine::Facts::may_spend) for. Without a loop, an evaluation takes
-    /// about a microsecond, or at most time in proportion to the object.
+    /// about a microsecond, or at most time in proportion to the object. With one, the clock must be read first.
     pub fn cost(&self) -> usize {
-        if self.program.has_loop() { usize::MAX } else { PLAIN_COST }
+        if self.program.has_loop() { LOOP_COST } else { PLAIN_COST }
     }
 
     /// What looks like a mistake in it.
@@ -139,6 +144,7 @@ fn check_request_fields(path: &[String]) -> Result<(), String> {
 /// Runs the expressions of one policy on one request.
 pub struct Evaluator<'a> {
     shared: Shared<'a>,
+    facts: &'a Facts<'a>,
     evaluator: cel::Evaluator,
 }
 
@@ -151,16 +157,17 @@ struct Shared<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(request: &'a Request<'a>, data: &'a Data) -> Self {
+    pub fn new(request: &'a Request<'a>, data: &'a Data, facts: &'a Facts<'a>) -> Self {
         Self {
             shared: Shared { request, data, bound: Default::default() },
-            evaluator: cel::Evaluator::new(BUDGET),
+            facts,
+            evaluator: cel::Evaluator::new(if facts.is_round_brief() { BRIEF_BUDGET } else { BUDGET }),
         }
     }
 
     /// Another for the same request, which does not draw on this one's budget.
     pub fn with_new_budget(&self) -> Self {
-        Self::new(self.shared.request, self.shared.data)
+        Self::new(self.shared.request, self.shared.data, self.facts)
     }
 
     /// Why an object that the expression reads is unknown, if one is.
@@ -185,7 +192,9 @@ impl<'a> Evaluator<'a> {
         }
         let outcome =
             self.evaluator.holds(&expression.program, |name| Ok(self.shared.bind(name, value, old)));
-        outcome.map_err(|failure| failure.to_string())
+        outcome
+            .inspect_err(|failure| self.ask_for_more_if_spent(failure))
+            .map_err(|failure| failure.to_string())
     }
 
     /// The string that the expression gives, if it gives one.
@@ -200,7 +209,15 @@ impl<'a> Evaluator<'a> {
         }
         let result =
             self.evaluator.evaluate(&expression.program, |name| Ok(self.shared.bind(name, value, old)));
+        let result = result.inspect_err(|failure| self.ask_for_more_if_spent(failure));
         Some(result.ok()?.as_str()?.to_owned())
+    }
+
+    /// A brief round refuses, which throws away what it found, and a worker starts over with the whole budget.
+    fn ask_for_more_if_spent(&self, failure: &Failure) {
+        if matches!(failure, Failure::Spent { .. }) {
+            self.facts.may_spend(usize::MAX);
+        }
     }
 }
 
@@ -281,7 +298,8 @@ mod tests {
         let data = Data { namespace: Fact::Absent, params: Fact::Absent };
         let source = "request.userInfo.groups == [] && request.namespace == 'shop' && oldObject == null";
         let expression = Expression::compile(source).unwrap();
-        assert_eq!(Evaluator::new(&request, &data).holds(&expression, None, None), Ok(true));
+        let facts = Facts::new(&crate::engine::NoSource);
+        assert_eq!(Evaluator::new(&request, &data, &facts).holds(&expression, None, None), Ok(true));
     }
 
     #[test]

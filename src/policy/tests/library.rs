@@ -51,8 +51,25 @@ fn a_confined_deployment_is_judged_on_the_thread_that_read_it() {
     let policy = library::pod_security(Level::Restricted, None).unwrap();
     let engine = Engine::new(vec![policy.into_validator()], Settings::default());
     let mut facts = Facts::new(&NoSource);
-    facts.limit_work(WorkLimit::brief());
+    facts.limit_work(WorkLimit::brief_but_untimed());
     let Step::Done(verdict) = engine.judge(&request, &facts) else { panic!("it needs a lookup") };
     assert!(!engine.is_slow(&request) && !facts.is_out_of_time());
     assert!(verdict.judged_as.is_some() && verdict.is_allowed() && verdict.warnings.is_empty());
+}
+
+#[test]
+fn only_a_long_loop_is_left_to_a_worker() {
+    let policy = policy("rules: [{field: spec.items, expression: 'self.all(a, self.all(b, a + b >= 0))'}]");
+    let engine = Engine::new(vec![policy.into_validator()], Settings::default());
+    for (count, needs_worker) in [(3, false), (100, true)] {
+        let object = object(json!({"spec": {"items": vec![1; count]}}));
+        let request = Request::write(object.root(), None, "shop");
+        let mut facts = Facts::new(&NoSource);
+        facts.limit_work(WorkLimit::brief_but_untimed());
+        engine.judge(&request, &facts);
+        assert_eq!(facts.is_out_of_time(), needs_worker, "{count}");
+
+        facts.limit_work(WorkLimit::default());
+        assert!(engine.judge_offline(&request, &facts).is_allowed(), "{count}");
+    }
 }
