@@ -1,12 +1,13 @@
 //! fieldgate beside the floor, each in turn under `h2load`. It needs Linux, `h2load` and `curl`.
 //!
-//! `cargo bench --features internals --bench load`, which after `-- library` runs only the library's review.
+//! `cargo bench --features internals --bench load`, which after `-- library` runs only the library's reviews.
 
 mod floor;
 mod server;
 
 use std::process::Command;
 
+use fieldgate::internals::policy::library;
 use serde_json::{Value, json};
 
 use self::server::{Sample, Server};
@@ -64,7 +65,10 @@ fn main() -> Fallible<()> {
     if !std::env::args().any(|argument| argument == "library") {
         compare(&["--policy", &format!("{BENCHES}/load/baseline.yaml")], cases()?)?;
     }
-    compare(&["--library", "pod-security-restricted"], vec![allowed("deployment-restricted")?])
+    compare(&["--library", "pod-security-restricted"], vec![allowed("deployment-restricted")?])?;
+    let names: Vec<&str> = library::ALL.iter().map(|entry| entry.name).collect();
+    let settings = format!("{BENCHES}/load/library-settings.yaml");
+    compare(&["--library", &names.join(","), "--with", &settings], vec![allowed("pod-library")?])
 }
 
 /// Prints a table for a server with these `rules`.
@@ -99,7 +103,9 @@ fn compare(rules: &[&str], cases: Vec<Case>) -> Fallible<()> {
         let cell = |read: fn(&Sample) -> f64| {
             ratio(samples.each_ref().map(|samples| median(samples.iter().map(read).collect())))
         };
-        let (cpu, p99, rate) = (cell(|it| it.cpu_micros), cell(|it| it.p99_micros), cell(|it| it.per_second));
+        let cpu = cell(|sample| sample.cpu_micros);
+        let p99 = cell(|sample| sample.p99_micros);
+        let rate = cell(|sample| sample.per_second);
         println!("| {} | {cpu} | {p99} | {rate} |", case.name);
     }
     println!("\nPeak memory, MiB: {}\n", ratio([floor.peak_mib()?, fieldgate.peak_mib()?]));
