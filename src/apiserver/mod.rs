@@ -4,6 +4,7 @@ mod admission_policy;
 mod built_in;
 mod custom_resource;
 mod given;
+mod pod_security;
 mod server;
 mod stage;
 mod submission;

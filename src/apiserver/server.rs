@@ -4,6 +4,7 @@ use super::admission_policy::AdmissionPolicies;
 use super::built_in::{BuiltInKinds, Release, has_mistyped_metadata};
 use super::custom_resource::CustomResources;
 use super::given::Given;
+use super::pod_security::PodSecurity;
 use super::stage::{Stage, Write};
 use crate::engine::reader::Place;
 use crate::engine::{Kind, MAX_DEPTH, Report, RuleRef, builtin};
@@ -22,6 +23,7 @@ impl Server {
         let stages: Vec<Box<dyn Stage>> = vec![
             Box::new(BuiltInKinds { release }),
             Box::new(CustomResources::new(given)),
+            Box::new(PodSecurity::new(given)),
             Box::new(AdmissionPolicies::new(given)),
         ];
         Self { stages }

@@ -6,6 +6,7 @@ mod bad_input;
 mod connection;
 mod formats;
 mod inputs;
+mod kubernetes;
 mod links;
 mod mock;
 mod quiet;
