@@ -47,6 +47,14 @@ const HOST_NAME: Syntax = Syntax {
     demand: "must be a lower-case DNS name without a port, which may start with '*.'",
 };
 
+const CONTROLLER: Syntax = Syntax {
+    accepts: |name| {
+        name.split_once('/')
+            .is_some_and(|(domain, path)| names::is_dns1123_subdomain(domain) && !path.is_empty())
+    },
+    demand: "must be a domain and a path, such as example.com/ingress",
+};
+
 model! {
     struct Ingress<'a> {
         metadata: Section<'a, Metadata<'a>>,
@@ -188,7 +196,7 @@ fn check_backend(backend: &Section<'_, Backend<'_>>, report: &mut Report) {
 
 pub fn check_class(subject: &Subject<'_>, report: &mut Report) {
     let spec = subject.read::<IngressClass<'_>>().model().spec.model();
-    require(&CLASS, &spec.controller, report);
+    CONTROLLER.required(&CLASS, &spec.controller, report);
     let Some(Parameters { kind, name, scope, namespace }) = spec.parameters.get() else { return };
     require(&CLASS, kind, report);
     require(&CLASS, name, report);

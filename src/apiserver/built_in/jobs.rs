@@ -1,7 +1,5 @@
 //! Jobs and CronJobs.
 
-use std::collections::HashSet;
-
 use super::cron;
 use super::examples::{CRON_JOB, JOB};
 use super::metadata::NAME;
@@ -92,11 +90,13 @@ pub fn check_job(subject: &Subject<'_>, report: &mut Report) {
     // On an update, the stored default may stand in.
     check_spec(spec, subject.old.is_none(), report);
     match (spec.manual_selector.or(false), spec.selector.readable()) {
-        (Some(true), Some(None)) => {
+        // A stored Job has its generated selector.
+        (Some(true), Some(None)) if subject.old.is_none() => {
             report.required(&SELECTS_TEMPLATE, &spec.selector, "manualSelector needs it");
         }
         (Some(true), Some(Some(own))) => {
-            if selector::check(own, report) {
+            let is_sound = selector::check(own, report);
+            if is_sound {
                 selector::check_match(own, spec.template.labels(), report);
             }
         }
@@ -183,5 +183,5 @@ fn check_spec(spec: &JobSpec<'_>, is_new_job: bool, report: &mut Report) {
         }
         _ => {}
     }
-    pod::check_template(&spec.template, &HashSet::new(), report);
+    pod::check_template(&spec.template, report);
 }

@@ -15,6 +15,7 @@ mod namespace;
 mod pod;
 mod rbac;
 mod release;
+mod repeats;
 mod scheduling;
 mod selector;
 mod service;
@@ -78,6 +79,7 @@ impl Stage for BuiltInKinds {
             check_values(&subject, report);
             if let Some(update) = Update::of(write, schema, &arena) {
                 update::check(&update, &subject, report);
+                repeats::lower_to_warnings(subject.object, update.old, schema, report);
             }
         }
         report.retain(|finding| !slips.iter().any(|slip| slip.explains(finding, write.manifest)));

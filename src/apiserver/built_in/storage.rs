@@ -3,7 +3,7 @@
 use super::examples::{CLAIM, STORAGE_CLASS};
 use super::selector::{self, Selector};
 use super::subject::{Optional, Subject, Text, quantity};
-use super::syntax::{DNS_SUBDOMAIN, one_of, require};
+use super::syntax::{DNS_SUBDOMAIN, QUALIFIED_NAME, one_of, require};
 use crate::engine::reader::{List, Place, Section, model};
 use crate::engine::{Report, rules};
 use crate::field::Quantity;
@@ -102,6 +102,9 @@ fn check_size(amounts: &Place<'_>, report: &mut Report) {
 pub fn check_class(subject: &Subject<'_>, report: &mut Report) {
     let class = subject.read::<StorageClass<'_>>();
     require(&PROVISIONER, &class.provisioner, report);
+    if let Some(name) = class.provisioner.non_empty() {
+        QUALIFIED_NAME.check(&PROVISIONER, &name.to_lowercase(), &class.provisioner, report);
+    }
     // The schema lists it, as a PersistentVolume may have it.
     if class.reclaim_policy.get() == Some("Recycle") {
         one_of(&PROVISIONER, &class.reclaim_policy, &["Delete", "Retain"], report);

@@ -243,14 +243,23 @@ fn what_the_cluster_or_the_way_of_applying_decides_only_warns() {
     );
     table("service-immutable", &[("spec: {clusterIP: 10.96.0.7}", &["spec.clusterIP cluster-state"])]);
     table("pod-immutable", &[("spec: {nodeName: worker}", &["spec.nodeName cluster-state"])]);
-    let faulty = "spec: {template: {spec: {hostname: a.b}}}";
+    table("pod-immutable", &[("spec: {hostnameOverride: web}", &["spec.hostnameOverride cluster-state"])]);
+    table(
+        "pod-immutable",
+        &[("spec: {volumes: [{name: model, image: {reference: model}}]}", &["spec.volumes cluster-state"])],
+    );
+    table(
+        "storage-class-immutable",
+        &[("{parameters: {}, given: {old: {parameters: {}}}}", &["parameters way-of-applying"])],
+    );
+    let faulty = "spec: {template: {spec: {nodeName: A}}}";
     table(
         "statefulset-immutable",
         &[
-            (faulty, &["spec.template.spec.hostname pod-settings"]),
+            (faulty, &["spec.template.spec.nodeName pod-settings"]),
             (
                 &format!("{{{faulty}, given: {{old: {{{faulty}}}}}}}"),
-                &["spec.template.spec.hostname cluster-state"],
+                &["spec.template.spec.nodeName cluster-state"],
             ),
         ],
     );
@@ -282,6 +291,41 @@ fn a_live_object_settles_what_the_cluster_has_filled_in() {
                 &["spec.storageClassName claim-immutable"],
             ),
         ],
+    );
+}
+
+#[test]
+fn what_the_api_server_overwrites_or_keeps_is_no_fault() {
+    table("statefulset-settings", &[("spec: {template: {spec: {hostname: a.b}}}", &[])]);
+    table("job-immutable", &[("spec: {manualSelector: true}", &[])]);
+    table("volume", &[("spec: {volumes: [{name: model, configMap: {}, image: {}}]}", &[])]);
+}
+
+#[test]
+fn a_repeated_item_only_warns_where_client_side_apply_would_merge_it() {
+    table(
+        "service-immutable",
+        &[
+            ("spec: {ports: [{port: 80}, {port: 80, protocol: TCP}]}", &["spec.ports way-of-applying"]),
+            (
+                "spec: {ports: [{name: a, port: 80}, {name: a, port: 80, protocol: UDP}]}",
+                &["spec.ports[1].name service-ports"],
+            ),
+        ],
+    );
+    let twice = |list: &str| {
+        format!("spec: {{template: {{spec: {{{list}: [{{name: a, image: a}}, {{name: a, image: b}}]}}}}}}")
+    };
+    table(
+        "selector-immutable",
+        &[
+            (&twice("containers"), &["spec.template.spec.containers way-of-applying"]),
+            (&twice("initContainers"), &["spec.template.spec.initContainers[1].name containers"]),
+        ],
+    );
+    table(
+        "data-immutable",
+        &[("{immutable: true, data: {workers: '4'}, binaryData: {}}", &["binaryData way-of-applying"])],
     );
 }
 

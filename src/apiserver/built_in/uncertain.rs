@@ -15,12 +15,15 @@ rules! {
     }
     CLUSTER_STATE = "kubernetes/cluster-state" {
         class: Class::Advice,
-        summary: "the verdict does not depend on what the cluster has filled in",
+        summary: "the verdict does not depend on what the cluster has filled in, or on its feature gates",
         why: "A field that the old manifest left out may hold a value that the cluster chose, and can then not change. \
-              With --cluster, the stored object decides.",
+              With --cluster, the stored object decides. A field behind a closed gate is dropped, and so is no change.",
         base: Some(CLAIM),
         given: "old: {}",
         failing: "spec: {storageClassName: fast}",
         passing: "spec: {resources: {requests: {storage: 16Gi}}}",
     }
 }
+
+/// An empty map is stored as none at all, and some update rules then tell the two apart.
+pub const EMPTY_MAP: &str = "server-side apply takes an empty map for a change; leave it out";

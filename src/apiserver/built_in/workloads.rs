@@ -1,7 +1,5 @@
 //! The workloads that keep Pods running: Deployments, DaemonSets, StatefulSets and their like.
 
-use std::collections::HashSet;
-
 use super::examples::{DEPLOYMENT, STATEFUL_SET};
 use super::pod::{self, ClaimTemplate, Template};
 use super::selector::{self, Selector};
@@ -87,7 +85,7 @@ pub fn check(subject: &Subject<'_>, report: &mut Report) {
         }
         _ => {}
     }
-    pod::check_template(&spec.template, &HashSet::new(), report);
+    pod::check_template(&spec.template, report);
 }
 
 fn check_keeps_running(template: &Template<'_>, report: &mut Report) {
@@ -149,5 +147,5 @@ fn has_faulty_template(spec: &Spec<'_>) -> bool {
 
 fn check_template_with_claims(spec: &Spec<'_>, report: &mut Report) {
     let claims = spec.claims.values().filter_map(|claim| claim.metadata.name.non_empty()).collect();
-    pod::check_template(&spec.template, &claims, report);
+    pod::check_stateful_template(&spec.template, &claims, report);
 }

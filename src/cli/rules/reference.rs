@@ -55,6 +55,7 @@ fn pages() -> Result<BTreeMap<String, String>, fmt::Error> {
     for entries in catalogue::all().collect::<Vec<Entry>>().chunk_by(Entry::is_beside) {
         let (title, file) = (entries[0].pack_title(), format!("{}.md", entries[0].pack_name()));
         let judged = match (entries[0].pack, entries[0].library) {
+            _ if entries[0].is_of_api_server() => "Kubernetes' own kinds, in `check --kubernetes`".to_owned(),
             (Some(pack), _) => names(pack.resources.iter().map(|resource| &resource.kind)),
             (None, Some(library)) if library.policy.is_on_pods() => "Pods and their workloads".to_owned(),
             (None, Some(library)) => names(library.policy.kinds().iter()),
@@ -69,6 +70,12 @@ fn pages() -> Result<BTreeMap<String, String>, fmt::Error> {
 
 fn page(entries: &[Entry]) -> Result<String, fmt::Error> {
     let mut out = format!("{NOTICE}\n\n# {}: rules\n\n", entries[0].pack_title());
+    if entries[0].is_of_api_server() {
+        writeln!(
+            out,
+            "These are the API server's own rules, which [`check --kubernetes`](../kubernetes.md) applies."
+        )?;
+    }
     if let Some(pack) = entries[0].pack {
         scope(&mut out, pack)?;
     }

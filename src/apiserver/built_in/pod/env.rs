@@ -80,8 +80,10 @@ pub fn check(container: &Container<'_>, report: &mut Report) {
 
 fn check_source(variable: &Variable<'_>, source: &ValueFrom<'_>, report: &mut Report) {
     let ValueFrom { field, resource, config_map_key, secret_key, file_key } = source;
-    let places = [field.place, resource.place, config_map_key.place, secret_key.place, *file_key];
-    if places.iter().filter(|place| place.value().is_some()).count() != 1 {
+    let places = [field.place, resource.place, config_map_key.place, secret_key.place];
+    let count = places.iter().filter(|place| place.value().is_some()).count();
+    // A fileKeyRef is a source only behind a feature gate.
+    if count > 1 || count == 0 && file_key.value().is_none() {
         let detail = "must have exactly one of fieldRef, resourceFieldRef, configMapKeyRef and secretKeyRef";
         report.invalid(&ENV_SOURCE, &variable.value_from, detail);
     } else if variable.value.non_empty().is_some() {

@@ -31,6 +31,7 @@ rules! {
 pub fn check(subject: &Subject<'_>, report: &mut Report) {
     let spec = subject.read::<Template<'_>>().model().spec.model();
     check_spec(spec, &HashSet::new(), report);
+    settings::check_host_name(spec, report);
     // A template may have a space here, and its Pods are then refused.
     for container in spec.all_containers() {
         if container.image.get().is_some_and(|image| image.trim() != image) {
@@ -42,8 +43,14 @@ pub fn check(subject: &Subject<'_>, report: &mut Report) {
     }
 }
 
-/// Checks a workload's template. `claims` names the volumes that a StatefulSet adds to it.
-pub fn check_template(template: &Template<'_>, claims: &HashSet<&str>, report: &mut Report) {
+/// Checks the template of any workload but a StatefulSet.
+pub fn check_template(template: &Template<'_>, report: &mut Report) {
+    check_stateful_template(template, &HashSet::new(), report);
+    settings::check_host_name(&template.spec, report);
+}
+
+/// Checks the template of a StatefulSet, which gives its Pods their host names and the volumes of its `claims`.
+pub fn check_stateful_template(template: &Template<'_>, claims: &HashSet<&str>, report: &mut Report) {
     metadata::check_labels(&template.metadata.labels, report);
     metadata::check_annotations(&template.metadata.annotations, report);
     check_spec(&template.spec, claims, report);

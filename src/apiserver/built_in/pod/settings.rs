@@ -35,12 +35,15 @@ pub fn check(spec: &PodSpec<'_>, report: &mut Report) {
         DNS_SUBDOMAIN.unless_empty(&POD_SETTINGS, name, report);
     }
     DNS_SUBDOMAIN.unless_absent(&POD_SETTINGS, &spec.runtime_class_name, report);
-    DNS_LABEL.unless_empty(&POD_SETTINGS, &spec.hostname, report);
-    DNS_LABEL.unless_empty(&POD_SETTINGS, &spec.subdomain, report);
     within(&POD_SETTINGS, &spec.active_deadline, 1..=i64::from(i32::MAX), report);
     check_labels(&spec.node_selector, report);
     check_dns(spec, report);
     spec.tolerations.values().for_each(|toleration| check_toleration(toleration, report));
+}
+
+pub fn check_host_name(spec: &PodSpec<'_>, report: &mut Report) {
+    DNS_LABEL.unless_empty(&POD_SETTINGS, &spec.hostname, report);
+    DNS_LABEL.unless_empty(&POD_SETTINGS, &spec.subdomain, report);
 }
 
 fn check_dns(spec: &PodSpec<'_>, report: &mut Report) {

@@ -38,7 +38,7 @@ rules! {
     }
 }
 
-/// In the order in which the API server looks for them. It drops an `image` unless a feature gate is open.
+/// In the order in which the API server looks for them.
 const SOURCES: [&str; 29] = [
     "emptyDir",
     "hostPath",
@@ -83,6 +83,11 @@ pub fn check(spec: &PodSpec<'_>, claims: &HashSet<&str>, report: &mut Report) {
     for (place, volume) in spec.volumes.placed() {
         // A claim template replaces the volume of its name.
         if volume.name.get().is_some_and(|name| claims.contains(name)) {
+            continue;
+        }
+        // Unless a feature gate is open, the API server drops such a volume unread.
+        if place.field("image").value().is_some() {
+            names.extend(volume.name.get());
             continue;
         }
         DNS_LABEL.required(&VOLUME, &volume.name, report);

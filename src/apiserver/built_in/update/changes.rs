@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::gates::is_gated;
 use crate::apiserver::built_in::subject::quantity;
+use crate::apiserver::built_in::uncertain::CLUSTER_STATE;
 use crate::apiserver::stage::Write;
 use crate::engine::reader::{Arena, Place};
 use crate::engine::{Report, Rule, quotes_secret};
@@ -89,7 +91,14 @@ impl<'a> Update<'a> {
     /// Reports that one change cannot be made.
     pub fn refuse(&self, rule: &'static Rule, reason: Reason, change: &Change<'_>, report: &mut Report) {
         let detail = format!("cannot {} once the {} exists", change.verb, self.kind);
-        change.report(rule, reason, &detail, report);
+        let names = change.names();
+        // What a cluster has stored, it has not dropped.
+        let was_gated = !self.is_live && is_gated(&names, change.old, self.old);
+        if was_gated || is_gated(&names, change.place.value(), self.new) {
+            change.report(&CLUSTER_STATE, reason, &format!("{detail}, if its feature gate is open"), report);
+        } else {
+            change.report(rule, reason, &detail, report);
+        }
     }
 
     /// `None` for a field that the kind does not have, which decoding has reported.

@@ -4,6 +4,7 @@ use super::changes::{Update, shown};
 use crate::apiserver::built_in::data::{Entry, entries};
 use crate::apiserver::built_in::examples::{CONFIG_MAP, SECRET};
 use crate::apiserver::built_in::subject::Subject;
+use crate::apiserver::built_in::uncertain::{EMPTY_MAP, WAY_OF_APPLYING};
 use crate::engine::reader::Place;
 use crate::engine::{Class, Report, rules};
 use crate::field::Reason::Invalid;
@@ -43,6 +44,12 @@ pub fn check(update: &Update<'_>, subject: &Subject<'_>, report: &mut Report) {
     let mark = root.field("immutable");
     if mark.value().is_none_or(|mark| mark.as_bool() == Some(false)) {
         report.forbidden(&IMMUTABLE_DATA, &mark, "cannot be switched off").was(true);
+    }
+
+    for map in ["data", "binaryData"].map(|name| root.field(name)) {
+        if map.value().is_some_and(|entries| entries.raw() == "{}") && update.old.get(map.key()).is_none() {
+            report.forbidden(&WAY_OF_APPLYING, &map, EMPTY_MAP);
+        }
     }
 
     let (Some(new), Some(old)) =

@@ -4,6 +4,7 @@ use super::changes::Update;
 use super::pod::has_only_node_affinity;
 use crate::apiserver::built_in::examples::JOB;
 use crate::apiserver::built_in::jobs::GENERATED_LABELS;
+use crate::apiserver::built_in::uncertain::WAY_OF_APPLYING;
 use crate::engine::{Class, Report, rules};
 use crate::field::Reason::Invalid;
 use crate::json::Value;
@@ -33,6 +34,11 @@ const FROZEN: [&str; 6] = [
 pub fn check(update: &Update<'_>, report: &mut Report) {
     FROZEN.iter().for_each(|field| update.freeze(&JOB_SPEC, Invalid, field, report));
     check_completions(update, report);
+    let selector = update.manifest.descend(&["spec", "selector"]);
+    if !is_set(update.old, "manualSelector") && selector.is_some_and(|own| own.get("matchLabels").is_none()) {
+        let detail = "server-side apply puts it in place of the generated selector, which cannot change";
+        report.invalid(&WAY_OF_APPLYING, update.place("spec.selector"), detail);
+    }
 
     let may_move =
         is_set(update.old, "suspend") && update.old_manifest.descend(&["status", "startTime"]).is_none();

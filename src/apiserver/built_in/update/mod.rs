@@ -2,6 +2,7 @@
 
 mod changes;
 pub mod data;
+mod gates;
 pub mod job;
 pub mod pod;
 pub mod service;

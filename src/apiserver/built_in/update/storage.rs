@@ -3,7 +3,7 @@
 use super::changes::{Change, Update};
 use crate::apiserver::built_in::examples::{CLAIM, STORAGE_CLASS, VOLUME};
 use crate::apiserver::built_in::subject::quantity;
-use crate::apiserver::built_in::uncertain::CLUSTER_STATE;
+use crate::apiserver::built_in::uncertain::{CLUSTER_STATE, EMPTY_MAP, WAY_OF_APPLYING};
 use crate::engine::{Class, Report, rules};
 use crate::field::Reason::{Forbidden, Invalid};
 
@@ -91,7 +91,12 @@ pub fn check_class(update: &Update<'_>, report: &mut Report) {
     }
     update.freeze(&CLASS_SPEC, Invalid, "volumeBindingMode", report);
     let is_empty_map = update.manifest.get("parameters").is_some_and(|parameters| parameters.raw() == "{}");
-    if is_empty_map && update.old_manifest.get("parameters").is_none() && !update.is_live {
+    if !is_empty_map || update.old.get("parameters").is_some() {
+        return;
+    }
+    if update.is_live || update.old_manifest.get("parameters").is_some() {
+        report.forbidden(&WAY_OF_APPLYING, update.place("parameters"), EMPTY_MAP);
+    } else {
         let detail = "cannot be added once the StorageClass exists, even as an empty map";
         report.forbidden(&CLASS_SPEC, update.place("parameters"), detail);
     }
