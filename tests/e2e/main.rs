@@ -8,6 +8,7 @@ mod chart;
 mod faults;
 mod harness;
 mod kubelet;
+mod kubernetes;
 mod lookups;
 mod mesos;
 mod offline;

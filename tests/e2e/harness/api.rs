@@ -43,6 +43,11 @@ impl Api {
         self.send("PATCH", path, "application/merge-patch+json", patch)
     }
 
+    /// Server-side apply. The path must name a `fieldManager`.
+    pub fn apply(&self, path: &str, object: &Value) -> Response {
+        self.send("PATCH", path, "application/apply-patch+yaml", object)
+    }
+
     pub fn delete(&self, path: &str) -> Response {
         self.send("DELETE", path, "application/json", &Value::Null)
     }

@@ -19,6 +19,7 @@ pub struct ControlPlane {
     pub(super) access: Access,
     folder: PathBuf,
     etcd_address: SocketAddr,
+    flags: &'static [&'static str],
     controllers: Option<Process>,
     api_server: Option<Process>,
     etcd: Process,
@@ -46,6 +47,11 @@ impl ControlPlane {
 
     /// An empty one. This costs some seconds of CPU.
     pub fn start() -> Self {
+        Self::start_with(&[])
+    }
+
+    /// An empty one whose API server has these flags too, which override the usual ones.
+    pub fn start_with(flags: &'static [&'static str]) -> Self {
         let folder = scratch("plane");
         let write = |name: &str, content: &str| fs::write(folder.join(name), content).unwrap();
         let authority = Authority::generate();
@@ -79,6 +85,7 @@ impl ControlPlane {
             access,
             folder,
             etcd_address,
+            flags,
             controllers: None,
             api_server: None,
         };
@@ -135,6 +142,7 @@ impl ControlPlane {
             "--service-account-key-file=tls.crt",
             "--service-account-signing-key-file=tls.key",
         ]);
+        command.args(self.flags);
         let api_server = self.api_server.insert(Process::spawn("kube-apiserver", &mut command));
         eventually("the API server is ready", || {
             self.etcd.assert_running();
