@@ -51,6 +51,28 @@ fn main() {
             "| {count} | {files} | {denied} | {wall:.2?} | {cpu:.2?} | {peak_mib} MiB | {events} | {values} |"
         );
     }
+    kubernetes_beside_one_policy();
+}
+
+/// What `--kubernetes` costs, on the folder in `CHECK_BENCH_MANIFESTS` or else on recorded manifests that are valid.
+fn kubernetes_beside_one_policy() {
+    let recorded = tempfile::tempdir_in(MEMORY).unwrap();
+    let cases = include_str!("../tests/conformance/kubernetes.jsonl").lines();
+    let cases = cases.map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+    let valid: Vec<serde_json::Value> =
+        cases.filter(|case| case["server"] == "allowed" && case["oldObject"].is_null()).collect();
+    let mut text = String::new();
+    for (number, case) in valid.iter().cycle().take(20_000).enumerate() {
+        let mut object = case["object"].clone();
+        object["metadata"]["name"] = format!("object-{number}").into();
+        text += &format!("---\n{}", serde_saphyr::to_string(&object).unwrap());
+    }
+    fs::write(recorded.path().join("all.yaml"), text).unwrap();
+
+    let folder = std::env::var_os("CHECK_BENCH_MANIFESTS").map_or(recorded.path().to_owned(), Into::into);
+    let [policy, kubernetes] = ["policy", "kubernetes"].map(|job| measure(job, &folder).cpu);
+    let ratio = kubernetes.div_duration_f64(policy);
+    println!("\nCPU with one policy: {policy:.2?}; with --kubernetes: {kubernetes:.2?} ({ratio:.2}x)");
 }
 
 fn manifest(number: usize, is_denied: bool) -> String {
@@ -120,7 +142,7 @@ fn measure(job: &str, folder: &Path) -> Cost {
         let output = child.env(JOB, job).arg(folder).stdout(Stdio::null()).output().unwrap();
         let (wall, usage) = (start.elapsed(), String::from_utf8(output.stderr).unwrap());
         assert!(output.status.success(), "{usage}");
-        let (ticks, peak_kib) = usage.trim().split_once(' ').unwrap();
+        let (ticks, peak_kib) = usage.lines().last().unwrap().split_once(' ').unwrap();
         Cost { cpu: TICK * ticks.parse().unwrap(), wall, peak_mib: peak_kib.parse::<u64>().unwrap() >> 10 }
     };
     (0..RUNS).map(run).min().unwrap()
@@ -131,6 +153,10 @@ fn work(job: &str, folder: &str) {
         || fs::read_dir(folder).unwrap().map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap());
     match job {
         "check" => assert_eq!(fieldgate::run(["fieldgate", "check", folder]), 1.into()),
+        "policy" => {
+            assert_ne!(fieldgate::run(["fieldgate", "check", folder, "--library=image-tags"]), 2.into())
+        }
+        "kubernetes" => assert_ne!(fieldgate::run(["fieldgate", "check", folder, "--kubernetes"]), 2.into()),
         "events" => texts().for_each(|it| {
             granit_parser::Parser::new_from_str(&it).for_each(|it| drop(black_box(it.unwrap())))
         }),
