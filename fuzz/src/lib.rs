@@ -1,5 +1,7 @@
 //! What the fuzz targets share. libFuzzer aborts on any panic, also on one that the engine would contain.
 
+mod api_server;
+
 use std::hint::black_box;
 use std::sync::{Arc, LazyLock};
 
@@ -9,6 +11,8 @@ use fieldgate::internals::json::{Document, Value};
 use fieldgate::internals::kinds::{Kinds, Scopes};
 use fieldgate::internals::policy::{self, Policy};
 use fieldgate::internals::{packs, webhook};
+
+pub use self::api_server::judge_as_api_server;
 
 /// Every pack, and the check of policies themselves.
 pub static ENGINE: LazyLock<Engine> = LazyLock::new(|| {
@@ -36,7 +40,11 @@ pub fn judge_case(text: &str) {
         kinds.insert(document.clone());
         existing.insert(namespace(other), document);
     }
-    black_box(Submission::new(Scopes { kinds: &kinds, default_namespace: "default" }, object, case.get("oldObject")));
+    black_box(Submission::new(
+        Scopes { kinds: &kinds, default_namespace: "default" },
+        object,
+        case.get("oldObject"),
+    ));
 
     let mut request = Request::write(object, case.get("oldObject"), namespace(object));
     request.user.name = case.text_at(&["user"]);

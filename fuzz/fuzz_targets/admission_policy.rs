@@ -1,0 +1,5 @@
+//! ValidatingAdmissionPolicies, with their bindings and params, on an object and its stored one.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &str| fieldgate_fuzz::judge_as_api_server(text));
