@@ -44,6 +44,10 @@ jobs:
     needs: version
     uses: ./.github/workflows/kind.yaml
 
+  upgrade:
+    needs: version
+    uses: ./.github/workflows/upgrade.yaml
+
   linux:
     needs: version
     strategy:
@@ -100,7 +104,7 @@ jobs:
 
   # The only job that can write, and it runs no code of the crate or its dependencies.
   publish:
-    needs: [version, checks, kind, linux, macos]
+    needs: [version, checks, kind, upgrade, linux, macos]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

@@ -5,6 +5,7 @@ mod isolation;
 mod lifecycle;
 mod manifests;
 mod outage;
+mod upgrade;
 mod values;
 
 use serde_json::{Value, json};

@@ -9,9 +9,10 @@ use std::path::PathBuf;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::Value;
 
+use super::command::isolated;
 use super::control_plane::Access;
 use super::volume::project;
-use super::{Cluster, ControlPlane, Replica, Service, fieldgate, scratch};
+use super::{Cluster, ControlPlane, Replica, Service, scratch};
 
 const LISTEN_FLAGS: [&str; 2] = ["--listen", "--ops-listen"];
 
@@ -41,6 +42,8 @@ pub struct Workload {
     pub cluster: Cluster,
     pub service: Service,
     pub replicas: Vec<Replica>,
+    /// What new replicas run, in place of the image. At first it is the binary under test.
+    pub binary: PathBuf,
     access: Access,
     mounts: PathBuf,
 }
@@ -68,6 +71,7 @@ impl Workload {
         Self {
             service: plane.access.relay.route(service, port),
             replicas: Vec::new(),
+            binary: env!("CARGO_BIN_EXE_fieldgate").into(),
             access: plane.access.clone(),
             mounts: scratch("mounts"),
             cluster,
@@ -122,7 +126,7 @@ impl Workload {
             env.push((text(&variable["name"]).to_owned(), value));
         }
 
-        let mut command = fieldgate(&[]);
+        let mut command = isolated(&self.binary);
         let mut args = items(&container["args"]).map(text);
         while let Some(arg) = args.next() {
             if LISTEN_FLAGS.contains(&arg) {
