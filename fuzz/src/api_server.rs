@@ -27,7 +27,8 @@ pub fn judge_as_api_server(text: &str) {
     let submission = Submission::new(scopes, manifest.root(), old_manifest);
     let write =
         Write { request: &submission.request(), manifest: manifest.root(), old_manifest, kinds: &kinds };
-    let verdict = submission.in_terms_of_manifest(Settings::default().weigh_unexcused(server.check(&write)));
+    let verdict =
+        submission.in_terms_of_manifest(Settings::default().unexcused_verdict(server.check(&write)));
     for finding in verdict.causes.iter().chain(&verdict.warnings) {
         assert!(manifest.source().text().get(manifest.locate(&finding.violation.field)).is_some());
         black_box(finding.violation.to_string());
