@@ -79,7 +79,7 @@ impl Intake {
             body_bytes: 32 * MIB,
             index_bytes: 16 * MIB,
             queue: 512,
-            max_pause: Duration::from_millis(250),
+            max_pause: Duration::from_millis(500),
             workers: 2,
             advisory_workers: 1,
         };

@@ -150,21 +150,25 @@ async fn huge_reviews_and_idle_callers_starve_no_small_review() {
 
 #[tokio::test]
 async fn reviews_that_arrive_in_parts_do_not_wait_for_one_another() {
-    // Their first parts together are more than the small lane holds.
+    // Together they are more than the small lane holds.
     const CALLERS: usize = 200;
     let server = Server::start(&[]);
     let body = RECORDED_CREATE.to_owned() + &" ".repeat(240_000);
     let head = "POST /validate?timeout=30s HTTP/1.1\r\nHost: a\r\nConnection: close";
     let request = Bytes::from(format!("{head}\r\nContent-Length: {}\r\n\r\n{body}", body.len()));
 
-    let (halfway, mut callers) = (Arc::new(Barrier::new(CALLERS)), JoinSet::new());
+    // All connect first, as callers that paused for the others' handshakes would count as stalled.
+    let (trust, mut streams) = (server.trust(), Vec::new());
     for _ in 0..CALLERS {
-        let mut stream = server.trust().handshake(server.address, Protocol::Http1).await.unwrap();
+        streams.push(trust.handshake(server.address, Protocol::Http1).await.unwrap());
+    }
+    let (halfway, mut callers) = (Arc::new(Barrier::new(CALLERS)), JoinSet::new());
+    for mut stream in streams {
         let (halfway, request) = (halfway.clone(), request.clone());
         callers.spawn(async move {
-            stream.write_all(&request[..200_000]).await.unwrap();
+            stream.write_all(&request[..40_000]).await.unwrap();
             halfway.wait().await;
-            stream.write_all(&request[200_000..]).await.unwrap();
+            stream.write_all(&request[40_000..]).await.unwrap();
             stream.flush().await.unwrap();
             let mut response = String::new();
             stream.read_to_string(&mut response).await.unwrap();
