@@ -102,7 +102,7 @@ fn two_cibs_are_not_one_object_defined_again() {
 
 #[test]
 fn the_manual_shows_what_is_printed() {
-    let manual = include_str!("../docs/pacemaker.md");
+    let manual = include_str!("../docs/packs/pacemaker.md");
     for (line, input, code) in [("plan -", BAD, 1), ("plan -", DRBD, 0), ("plan - --standby birch", CIB, 0)] {
         let plan = fieldgate(line, input);
         assert_eq!((plan.code, &*plan.stderr), (code, ""));

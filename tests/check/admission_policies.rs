@@ -78,7 +78,7 @@ fn assert_not_checked(run: &Run, why: &str) {
 
 #[test]
 fn the_example_of_the_manual_is_what_check_prints() {
-    let manual = include_str!("../../docs/admission-policies.md");
+    let manual = include_str!("../../docs/reference/admission-policies.md");
     let block = |language: &str| manual.split(language).nth(1).unwrap().split("```").next().unwrap();
     let web = WEB.replace(" namespace: shop,", "");
     let (command, printed) = block("```console\n$ fieldgate check ").split_once('\n').unwrap();

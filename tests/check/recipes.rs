@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::updates::spread;
 use crate::{Project, allowed, denied};
 
-const MANUAL: &str = include_str!("../../docs/ci.md");
+const MANUAL: &str = include_str!("../../docs/guides/ci.md");
 
 /// Whether pre-commit would pass a file, with the hooks of the manual's example.
 fn passes_pre_commit(project: &Project, file: &str) -> bool {

@@ -73,7 +73,7 @@ fn page(entries: &[Entry]) -> Result<String, fmt::Error> {
     if entries[0].is_of_api_server() {
         writeln!(
             out,
-            "These are the API server's own rules, which [`check --kubernetes`](../kubernetes.md) applies."
+            "These are the API server's own rules, which [`check --kubernetes`](../reference/kubernetes.md) applies."
         )?;
     }
     if let Some(pack) = entries[0].pack {
@@ -81,7 +81,7 @@ fn page(entries: &[Entry]) -> Result<String, fmt::Error> {
     }
     if let Some(library) = entries[0].library {
         let description = prose(library.policy.description().unwrap_or_default());
-        writeln!(out, "{description} It is a policy of [the library](../library.md).\n")?;
+        writeln!(out, "{description} It is a policy of [the library](../guides/library.md).\n")?;
         writeln!(
             out,
             "Each example gives the rule's message, and then a manifest that fails with the `-` lines and passes with the\n`+` lines.\n"

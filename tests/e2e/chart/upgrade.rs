@@ -227,7 +227,7 @@ fn entry_names(cluster: &Cluster) -> Vec<String> {
     cluster.webhooks("fieldgate").iter().map(|entry| entry["name"].as_str().unwrap().to_owned()).collect()
 }
 
-/// The step that `docs/upgrading.md` gives for after a rollback.
+/// The step that `docs/guides/upgrading.md` gives for after a rollback.
 fn remove_numbered_entries(cluster: &Cluster) {
     for name in entry_names(cluster).iter().filter(|name| name.ends_with(".policies.fieldgate.dev")) {
         let patch = format!("{{\"webhooks\": [{{\"name\": \"{name}\", \"$patch\": \"delete\"}}]}}");

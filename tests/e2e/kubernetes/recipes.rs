@@ -1,4 +1,4 @@
-//! The jobs of `docs/ci.md` for Helm and Kustomize, run as they are written.
+//! The jobs of `docs/guides/ci.md` for Helm and Kustomize, run as they are written.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::process::Command;
 
 use crate::harness::{Outcome, run, scratch, yaml};
 
-const MANUAL: &str = include_str!("../../../docs/ci.md");
+const MANUAL: &str = include_str!("../../../docs/guides/ci.md");
 
 const DEPLOYMENT: &str = "
 apiVersion: apps/v1
