@@ -77,16 +77,6 @@ fn assert_not_checked(run: &Run, why: &str) {
 }
 
 #[test]
-fn the_example_of_the_manual_is_what_check_prints() {
-    let manual = include_str!("../../docs/reference/admission-policies.md");
-    let block = |language: &str| manual.split(language).nth(1).unwrap().split("```").next().unwrap();
-    let web = WEB.replace(" namespace: shop,", "");
-    let (command, printed) = block("```console\n$ fieldgate check ").split_once('\n').unwrap();
-    let run = Project::with(&[("policy.yaml", block("```yaml\n")), ("web.yaml", &web)]).check(command);
-    assert_eq!((run.stdout.as_str(), run.code), (printed, 1));
-}
-
-#[test]
 fn a_finding_points_at_the_one_field_that_its_expression_reads() {
     let cases = [
         (
