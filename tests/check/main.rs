@@ -4,6 +4,7 @@
 mod admission_policies;
 mod bad_input;
 mod connection;
+mod custom_resources;
 mod formats;
 mod inputs;
 mod kubernetes;
