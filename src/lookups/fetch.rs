@@ -7,7 +7,7 @@ use arc_swap::ArcSwapOption;
 use futures_util::future::{BoxFuture, Shared};
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
-use tokio::sync::Semaphore;
+use tokio::sync::{OnceCell, Semaphore};
 use tokio::time::{Instant, timeout_at};
 
 use super::args::Secrets;
@@ -62,7 +62,7 @@ pub(super) struct Lookups {
     mirrors: ArcSwapOption<Mirrors>,
     changing_mirrors: Mutex<()>,
     snapshots: Mutex<BTreeMap<Extent, Snapshot>>,
-    remembered: Mutex<BTreeMap<NamedQuery, Vec<Hit>>>,
+    remembered: Mutex<BTreeMap<NamedQuery, Arc<OnceCell<Vec<Hit>>>>>,
 }
 
 impl Lookups {
@@ -166,22 +166,19 @@ impl Lookups {
     }
 
     async fn named(&self, cluster: &Cluster, query: &NamedQuery) -> Result<Vec<Hit>, Error> {
-        let is_read = query.reads_object && query.kind != Kind::SECRET;
-        let detail = if is_read { Detail::Whole } else { Detail::Metadata };
-        let found = cluster.get_as(detail, &query.kind, &query.namespace, &query.name).await?;
-        let hits = Vec::from_iter(found.map(|object| Hit {
-            namespace: object.root().text_at(&["metadata", "namespace"]).to_owned(),
-            name: query.name.clone(),
-            object: is_read.then(|| Arc::new(object)),
-        }));
-        if self.is_single_run() {
-            let mut remembered = lock(&self.remembered);
-            if remembered.len() == MAX_REMEMBERED {
-                remembered.clear();
-            }
-            remembered.insert(query.clone(), hits.clone());
+        if !self.is_single_run() {
+            return get(cluster, query).await;
         }
-        Ok(hits)
+        self.memory_of(query).get_or_try_init(|| get(cluster, query)).await.cloned()
+    }
+
+    /// Where a single run keeps an answer. The Pods of one owner are judged at once, and wait here for one call.
+    fn memory_of(&self, query: &NamedQuery) -> Arc<OnceCell<Vec<Hit>>> {
+        let mut remembered = lock(&self.remembered);
+        if remembered.len() == MAX_REMEMBERED {
+            remembered.clear();
+        }
+        remembered.entry(query.clone()).or_default().clone()
     }
 
     async fn indexed(&self, cluster: &Cluster, batch: &Batch<'_>) -> Result<Hits, Error> {
@@ -217,7 +214,10 @@ impl Lookups {
     }
 
     fn recall(&self, query: &NamedQuery) -> Option<Answer> {
-        self.is_single_run().then(|| lock(&self.remembered).get(query).cloned()).flatten().map(Answer::from)
+        if !self.is_single_run() {
+            return None;
+        }
+        lock(&self.remembered).get(query)?.get().cloned().map(Answer::from)
     }
 
     fn mirror_of(&self, index: &Index) -> Option<Arc<Mirror>> {
@@ -247,4 +247,15 @@ fn plan(queries: Vec<Query>, files: Option<&Inventory>) -> Vec<Fetch<'_>> {
     }
     let batch = |((index, namespace), queries)| Fetch::Indexed(Batch { index, namespace, queries, files });
     batches.into_iter().map(batch).chain(named).collect()
+}
+
+async fn get(cluster: &Cluster, query: &NamedQuery) -> Result<Vec<Hit>, Error> {
+    let is_read = query.reads_object && query.kind != Kind::SECRET;
+    let detail = if is_read { Detail::Whole } else { Detail::Metadata };
+    let found = cluster.get_as(detail, &query.kind, &query.namespace, &query.name).await?;
+    Ok(Vec::from_iter(found.map(|object| Hit {
+        namespace: object.root().text_at(&["metadata", "namespace"]).to_owned(),
+        name: query.name.clone(),
+        object: is_read.then(|| Arc::new(object)),
+    })))
 }

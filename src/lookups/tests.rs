@@ -401,6 +401,15 @@ async fn a_single_run_asks_once_and_files_shadow_the_cluster() {
 }
 
 #[tokio::test]
+async fn objects_that_a_single_run_judges_at_once_share_a_call() {
+    let world = World::new();
+    world.api.state().put("a", "owner", "");
+    let answers = futures_util::future::join_all((0..16).map(|_| world.exists(WIDGET, "a", "owner"))).await;
+    assert_eq!(answers, ["present"; 16]);
+    assert_eq!(world.calls(), ["discover /apis/example.com/v1", "get metadata /namespaces/a/widgets/owner"]);
+}
+
+#[tokio::test]
 async fn a_list_comes_in_pages_of_whole_objects() {
     let world = World::new();
     (0..150).for_each(|n| world.api.state().put("a", &n.to_string(), "x"));
