@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::SystemTime;
 
 use super::registration::{Demand, Labelled, Registration, Scope, Target, Versions};
-use super::survey::{CRD, Definition, Installed, Read, Survey};
+use super::survey::{Definition, Installed, Read, Survey};
 use crate::cluster::Resource;
 use crate::engine::{Action, Exception, Kind, OneName, Operation, Settings, Validator};
+use crate::kinds::CRD;
 use crate::policy::{self, FailurePolicy, Policy, exception};
 
 const NAMESPACE: Kind<'static> = Kind::new("", "v1", "Namespace");

@@ -11,10 +11,11 @@ use super::assessment::{self, Assessment, Assessor, Problem};
 use super::in_force::{InForce, Policies};
 use super::registration::{self, Demand, Registration};
 use super::statuses::Statuses;
-use super::survey::{CRD, Survey};
+use super::survey::Survey;
 use crate::cluster::{Backoff, Cluster, Detail, Error, Event, Selection};
 use crate::controllers::Context;
 use crate::engine::Settings;
+use crate::kinds::CRD;
 use crate::lookups::Sources;
 use crate::policy::Policy;
 

@@ -13,8 +13,7 @@ use kube::api::{Api, PostParams};
 use crate::cluster::{Cluster, Error, Resource};
 use crate::engine::{Kind, ScaleRoute};
 use crate::json::Document;
-pub use crate::kinds::CRD;
-use crate::kinds::{self, Kinds};
+use crate::kinds::{self, CRD, Kinds};
 
 const CONCURRENT_QUESTIONS: usize = 8;
 
