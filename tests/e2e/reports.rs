@@ -30,7 +30,7 @@ metadata: {name: legacy}
 spec: {rules: ["images/*"], objects: [{namespace: shop, name: legacy}], reason: It moves next month}
 "#;
 
-fn report_crds() -> String {
+pub fn report_crds() -> String {
     let stand_in = |kind: &str, scope: &str| {
         let plural = format!("{}s", kind.to_lowercase());
         let schema =
@@ -104,7 +104,7 @@ fn run_job(plane: &ControlPlane) -> Outcome {
 }
 
 /// `namespace kind name policy/rule result` for each result of some reports.
-fn results(reports: &Value) -> Vec<String> {
+pub fn results(reports: &Value) -> Vec<String> {
     let results =
         reports["items"].as_array().unwrap().iter().flat_map(|report| report["results"].as_array().unwrap());
     let line = |result: &Value| {
@@ -122,7 +122,7 @@ fn results(reports: &Value) -> Vec<String> {
     results.map(line).collect()
 }
 
-fn stored_reports(plane: &ControlPlane) -> Value {
+pub fn stored_reports(plane: &Cluster) -> Value {
     let kinds = "clusterpolicyreports.v1alpha2.wgpolicyk8s.io,policyreports.v1alpha2.wgpolicyk8s.io";
     plane.kubectl(&["get", kinds, "--all-namespaces", "--output=json"]).json()
 }

@@ -5,6 +5,7 @@ mod install;
 mod limits;
 mod lock_out;
 mod outage;
+mod reports;
 
 use serde_json::json;
 
