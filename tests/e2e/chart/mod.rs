@@ -4,6 +4,7 @@ mod certificates;
 mod isolation;
 mod lifecycle;
 mod manifests;
+mod manual;
 mod outage;
 mod upgrade;
 mod values;

@@ -34,7 +34,7 @@ use serde_json::Value;
 pub use self::api::{Api, Response};
 pub use self::certificates::{Authority, KeyPair};
 pub use self::cluster::{Cluster, REGISTRATIONS};
-pub use self::command::{Outcome, fieldgate, run};
+pub use self::command::{Outcome, fieldgate, isolated, run, tool};
 pub use self::control_plane::ControlPlane;
 pub use self::installation::{installed, restart_installed};
 pub use self::process::scratch;
