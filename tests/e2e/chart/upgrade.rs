@@ -82,6 +82,10 @@ fn an_upgrade_and_a_rollback_lose_no_write_no_object_and_no_verdict() {
         assert_eq!(verdicts(&plane), released_verdicts);
     };
 
+    // The manual's first step: this tree audits a cluster that the release still runs in.
+    let audit = run(&mut plane.fieldgate(&["audit", "--cluster-policies"]), "");
+    assert!(audit.code == Some(1) && audit.stdout.contains("[every-check/forbidden]"), "{audit}");
+
     // With --reuse-values, the new templates get none of the new chart's defaults.
     workload.binary.clone_from(&this_binary);
     roll_under_traffic(&plane, &mut workload, &["upgrade", "fieldgate", CHART, "--reuse-values"]);
