@@ -123,6 +123,12 @@ impl<'a> Spot<'a> {
         self.place.path().segments().iter().rev().zip(steps).map(identify).collect()
     }
 
+    /// Whether `steps` start with a field that the object here does not have, and so lead to no value.
+    pub fn lacks_first_field(&self, steps: &[Step]) -> bool {
+        let (Some(Step::Field(name)), Some(value)) = (steps.first(), self.value()) else { return false };
+        value.json_type() == Type::Object && value.get(name).is_none()
+    }
+
     /// Calls `each` with every present value at the end of `steps`.
     pub fn values(&self, steps: &[Step], mut each: impl FnMut(Value<'_>)) {
         self.unpaired().visit(steps, &mut |spot, reached| {

@@ -73,7 +73,12 @@ impl<'a, 'r> Run<'a, 'r> {
             }
             let parent = if rule.needs.pairing { *parent } else { parent.unpaired() };
             let mut seen = None;
+            let ignores_absent = !rule.is_required && parent.old.value().is_none();
             for path in &rule.fields {
+                // Most fields that a policy forbids or restricts are not written at all.
+                if ignores_absent && parent.lacks_first_field(path) {
+                    continue;
+                }
                 parent.visit(path, &mut |spot, reached| match reached {
                     Ok(()) => self.field(rule, spot, has_parent, &mut seen),
                     Err(Misshapen(expected)) => self.misshapen(rule, spot, expected),
