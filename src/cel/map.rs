@@ -47,7 +47,7 @@ impl<'a> Key<'a> {
     /// Booleans come first, then numbers, then strings. `text` is the other key, if that is a string.
     fn compare(&self, other: &dyn Val, text: Option<&str>) -> Ordering {
         match (self, text) {
-            (Self::Text(own), Some(text)) => own.inner().cmp(text),
+            (Self::Text(own), Some(text)) => compare_texts(own.inner(), text),
             (Self::Text(_), None) => Ordering::Greater,
             (Self::Other(_), Some(_)) => Ordering::Less,
             (Self::Other(own), None) => rank(own.as_ref()).cmp(&rank(other)),
@@ -63,6 +63,11 @@ impl<'a> From<&'a str> for Key<'a> {
     fn from(text: &'a str) -> Self {
         Self::Text(text.into())
     }
+}
+
+/// As `a.cmp(b)`. Most keys differ in their first byte, which saves a call to `memcmp`.
+fn compare_texts(a: &str, b: &str) -> Ordering {
+    a.as_bytes().first().cmp(&b.as_bytes().first()).then_with(|| a.cmp(b))
 }
 
 fn is_scalar_key(key: &dyn Val) -> bool {
