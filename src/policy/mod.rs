@@ -21,6 +21,7 @@ mod reads;
 mod rule;
 mod run;
 mod scalar;
+mod shortcut;
 #[cfg(test)]
 mod tests;
 mod validator;

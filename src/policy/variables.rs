@@ -3,6 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use super::data::Data;
+use super::shortcut::Shortcut;
 use crate::cel::{self, Budget, Datum, Environment, Failure, Program};
 use crate::engine::{Fact, Facts, Operation, Request, Unknown};
 use crate::json::{Document, Value};
@@ -74,6 +75,7 @@ pub struct Read {
 pub struct Expression {
     program: Program,
     reads: Vec<Read>,
+    shortcut: Option<Shortcut>,
 }
 
 impl Expression {
@@ -88,7 +90,7 @@ impl Expression {
             }
             reads.push(Read { variable, path: path.clone() });
         }
-        Ok(Self { program, reads })
+        Ok(Self { program, reads, shortcut: Shortcut::of(source) })
     }
 
     pub fn source(&self) -> &str {
@@ -189,6 +191,12 @@ impl<'a> Evaluator<'a> {
     ) -> Result<bool, String> {
         if let Some(why) = self.lacks(expression) {
             return Err(why.to_string());
+        }
+        if let Some(shortcut) = &expression.shortcut
+            && self.shared.request.operation != Operation::Delete
+            && let Some(holds) = shortcut.holds(self.shared.request.object)
+        {
+            return Ok(holds);
         }
         let outcome =
             self.evaluator.holds(&expression.program, |name| Ok(self.shared.bind(name, value, old)));
