@@ -72,8 +72,8 @@ fn read_cluster(args: &Args) -> Result<Object, Problems> {
     manifests.warnings.drain(..).for_each(|warning| tell("warning", &warning));
     let mut clusters = manifests.into_objects()?;
     let name_of = |object: &Object| object.root().text_at(&["metadata", "name"]).to_owned();
-    clusters.retain(|it| {
-        Forecast::applies_to(it.root()) && args.name.as_ref().is_none_or(|name| name_of(it) == *name)
+    clusters.retain(|object| {
+        Forecast::applies_to(object.root()) && args.name.as_ref().is_none_or(|name| name_of(object) == *name)
     });
 
     let message = match (&*clusters, &args.name) {
@@ -127,8 +127,11 @@ fn write_text(plan: &Plan, out: &mut dyn Write) -> io::Result<()> {
         )?;
     }
 
-    let mut stopped =
-        plan.primitives.iter().filter_map(|it| Some((&it.id, it.node.as_ref().err()?))).peekable();
+    let mut stopped = plan
+        .primitives
+        .iter()
+        .filter_map(|primitive| Some((&primitive.id, primitive.node.as_ref().err()?)))
+        .peekable();
     if stopped.peek().is_some() {
         writeln!(out, "\n{HEADING}STOPPED{HEADING:#}")?;
     }
@@ -156,9 +159,16 @@ fn row(plan: &Plan, node: &NodeLoad) -> [String; 3] {
         }
         _ => shown(&primitive.id),
     };
-    let resources: Vec<_> =
-        plan.primitives.iter().filter(|it| it.node.as_ref() == Ok(&node.name)).map(resource).collect();
-    let usage = node.usage.iter().map(|it| format!(", {} {}/{}", shown(&it.measure), it.used, it.capacity));
+    let resources: Vec<_> = plan
+        .primitives
+        .iter()
+        .filter(|primitive| primitive.node.as_ref() == Ok(&node.name))
+        .map(resource)
+        .collect();
+    let usage = node
+        .usage
+        .iter()
+        .map(|usage| format!(", {} {}/{}", shown(&usage.measure), usage.used, usage.capacity));
     let load = match node.is_standby {
         true => "standby".to_owned(),
         false => format!("{} running{}", resources.len(), usage.collect::<String>()),

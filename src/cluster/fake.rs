@@ -88,7 +88,10 @@ impl State {
     }
 
     fn announce(&self, event: &str, object: &Value) {
-        for watch in self.watches.iter().filter(|_| !self.is_lagging) {
+        if self.is_lagging {
+            return;
+        }
+        for watch in &self.watches {
             let _ = watch.send(json!({"type": event, "object": object}));
         }
     }

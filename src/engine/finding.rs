@@ -77,13 +77,13 @@ impl Finding {
 
     /// Shows this value, where the field's own is absent or would say too little.
     pub fn showing(&mut self, value: impl Into<Shown>) -> &mut Self {
-        self.violation.value = Some(value.into()).filter(|_| !self.is_sensitive);
+        self.violation.value = if self.is_sensitive { None } else { Some(value.into()) };
         self
     }
 
     /// Names the value that the field had before.
     pub fn was(&mut self, previous: impl Into<Shown>) -> &mut Self {
-        self.previous = Some(previous.into()).filter(|_| !self.is_sensitive);
+        self.previous = if self.is_sensitive { None } else { Some(previous.into()) };
         self
     }
 

@@ -86,8 +86,9 @@ fn settle(engine: &Engine, request: &Request<'_>, fetch: impl Fn(&str) -> Answer
     loop {
         match engine.judge(request, &facts) {
             Step::Done(verdict) => {
-                let ids =
-                    |findings: Vec<Finding>| findings.into_iter().map(|it| it.rule.id.into_owned()).collect();
+                let ids = |findings: Vec<Finding>| {
+                    findings.into_iter().map(|finding| finding.rule.id.into_owned()).collect()
+                };
                 return [ids(verdict.causes), ids(verdict.warnings), fetched];
             }
             Step::Needs(queries) => {

@@ -26,10 +26,13 @@ enum Scale {
 impl<'a> QuantityLiteral<'a> {
     /// Checks the syntax alone. White space is refused.
     pub fn new(text: &'a str) -> Option<Self> {
+        if text.is_empty() {
+            return None;
+        }
         let skip_digits = |text: &'a str| text.trim_start_matches(|c: char| c.is_ascii_digit());
         let after_whole = skip_digits(text.strip_prefix(['+', '-']).unwrap_or(text));
         let suffix = after_whole.strip_prefix('.').map_or(after_whole, skip_digits);
-        let number = text.get(..text.len() - suffix.len()).filter(|_| !text.is_empty())?;
+        let number = text.get(..text.len() - suffix.len())?;
         Some(Self { number, scale: Scale::of(suffix)? })
     }
 
@@ -235,7 +238,9 @@ mod tests {
                 assert_eq!(nanos(&amount), expected, "{token}");
             }
             // Go's `Value()` overflows on some negative amounts, and then contradicts their nanos.
-            if let Some(expected) = vector["value"].as_str().filter(|_| !amount.negative) {
+            if let Some(expected) = vector["value"].as_str()
+                && !amount.negative
+            {
                 assert_eq!(amount.whole().unwrap().to_string(), expected, "{token}");
             }
         }

@@ -90,7 +90,9 @@ impl Violation {
     /// The text without the field: `Invalid value: 301: must be at most 300`.
     pub fn message(&self) -> String {
         let mut message = self.reason.heading().to_owned();
-        if let Some(value) = self.value.as_ref().filter(|_| self.reason.shows_value()) {
+        if let Some(value) = &self.value
+            && self.reason.shows_value()
+        {
             let _ = write!(message, ": {value}");
         }
         if !self.detail.is_empty() {

@@ -1,7 +1,6 @@
 //! The one way to make a document out of another.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
 use super::{Document, ParseError, Type, Value};
 
@@ -200,7 +199,7 @@ impl<'a> Draft<'a> {
         match self {
             Self::Null => out.push_str("null"),
             Self::Bool(flag) => out.push_str(if *flag { "true" } else { "false" }),
-            Self::Integer(integer) => _ = write!(out, "{integer}"),
+            Self::Integer(integer) => out.push_str(&integer.to_string()),
             Self::Text(text) => write_string(out, text),
             Self::Written(value) => out.push_str(value.raw()),
             Self::List(items) => {

@@ -174,7 +174,9 @@ impl<'a> Value<'a> {
                     open.push(value.children_if(container))
                 }
                 Some(_) => {}
-                None => drop(open.pop()),
+                None => {
+                    open.pop();
+                }
             }
         }
         false

@@ -37,7 +37,9 @@ pub fn tree(text: &str, base: usize) -> Result<Tree, Fault> {
         (token, rest) = rest.split_at(length);
         let mut scalar = |scalar: Scalar<'_>| builder.scalar(scalar, at..at + length, false).map(drop);
         match first {
-            b'{' | b'[' => drop(builder.open(first == b'{', at, false)?),
+            b'{' | b'[' => {
+                builder.open(first == b'{', at, false)?;
+            }
             b'}' | b']' => builder.close(at + 1)?,
             b'"' => {
                 // Half a surrogate pair is no character, so its escape stands for itself.

@@ -148,7 +148,7 @@ impl Object {
     /// The string that the file has at a field.
     pub fn string_at(&self, field: &Path) -> Option<String> {
         let (tree, entry, is_written) = self.walk(field)?;
-        serde_json::from_str(Some(tree.scalar(entry.value)).filter(|_| is_written)?).ok()
+        if is_written { serde_json::from_str(tree.scalar(entry.value)).ok() } else { None }
     }
 
     /// The node that stands for a field, and whether the field itself is written.

@@ -34,7 +34,7 @@ impl Part {
         let separators = memchr::memmem::find_iter(&text.as_bytes()[first..], SEPARATOR)
             .map(|offset| first + offset)
             .filter(|&at| {
-                text[..at].trim_end_matches('\u{feff}').bytes().next_back().is_none_or(|it| it == b'\n')
+                text[..at].trim_end_matches('\u{feff}').bytes().next_back().is_none_or(|byte| byte == b'\n')
             });
         let mut malformed = None;
         for end in separators.chain([text.len()]) {

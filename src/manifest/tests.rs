@@ -15,9 +15,10 @@ fn files_are_read_as_kubectl_reads_them() {
             }
         };
         let read = parse(&Source::new("in.yaml", bytes));
-        let got: Vec<String> = read.objects.iter().map(|it| it.root().canonical(Nulls::Present)).collect();
+        let got: Vec<String> =
+            read.objects.iter().map(|object| object.root().canonical(Nulls::Present)).collect();
         let sent = Document::parse(vector["sent"].to_string()).unwrap();
-        let sent: Vec<String> = sent.root().items().map(|it| it.canonical(Nulls::Present)).collect();
+        let sent: Vec<String> = sent.root().items().map(|object| object.canonical(Nulls::Present)).collect();
         let agrees = match vector["error"].as_str() {
             None => {
                 got == sent && read.errors.is_empty() && read.warnings.is_empty() != (vector["lossy"] == true)
@@ -238,7 +239,7 @@ fn the_items_of_a_list_do_not_each_search_its_first_line() {
 #[test]
 fn no_nesting_overflows_the_stack() {
     let (open, close) = ("[".repeat(100_000), "]".repeat(100_000));
-    let chain = (1..1000).map(|it| format!("a{it}: &a{it} [*a{}]\n", it - 1)).collect::<String>();
+    let chain = (1..1000).map(|level| format!("a{level}: &a{level} [*a{}]\n", level - 1)).collect::<String>();
     let texts = [
         format!("{HEAD}a: {open}{close}"),
         format!("{HEAD}a:\n{}x", "- ".repeat(100_000)),

@@ -137,7 +137,7 @@ impl Unpacker<'_> {
                 let items = self.tree.items(list).unwrap_or_default().par_iter();
                 items
                     .with_min_len(MIN_PARTS_PER_THREAD)
-                    .map(|it| self.item(it.value, api_version, kind))
+                    .map(|entry| self.item(entry.value, api_version, kind))
                     .collect()
             }
         };
@@ -202,7 +202,10 @@ impl Unpacker<'_> {
         for (field, value) in [("labels", "a label"), ("annotations", "an annotation")] {
             let Some(id) = tree.get(metadata, field) else { continue };
             must(id, tree.members(id).is_some(), field, "a map")?;
-            tree.members(id).unwrap_or_default().iter().try_for_each(|it| must_be_string(it.value, value))?;
+            tree.members(id)
+                .unwrap_or_default()
+                .iter()
+                .try_for_each(|entry| must_be_string(entry.value, value))?;
         }
         Ok(())
     }

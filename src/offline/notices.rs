@@ -42,8 +42,9 @@ pub fn duplicates(objects: &[Object], scopes: Scopes<'_>, untouched: &HashSet<Ar
 /// A warning for each manifest that no API server would take, whatever the rules say.
 pub fn nameless<'a>(objects: &'a [&Object]) -> impl Iterator<Item = Problem> + 'a {
     let lacks = |object: &Object, field| object.root().text_at(&["metadata", field]).is_empty();
-    let nameless =
-        objects.iter().filter(move |it| it.is_manifest() && lacks(it, "name") && lacks(it, "generateName"));
+    let nameless = objects
+        .iter()
+        .filter(move |object| object.is_manifest() && lacks(object, "name") && lacks(object, "generateName"));
     nameless.map(|object| object.problem(&Path::of_fields("metadata.name"), "this object has no name"))
 }
 
@@ -59,7 +60,7 @@ pub fn near_misses(skipped: &[&Object], engine: &Engine, packs: &[&Pack]) -> Vec
                 .iter()
                 .copied()
                 .filter(|known| is_near(&kind, known))
-                .max_by_key(|it| it.version == kind.version)
+                .max_by_key(|known| known.version == kind.version)
         };
         if let Some(meant) = *meant_by.entry(kind.clone()).or_insert_with(nearest) {
             let field = Path::of_fields(if meant.name == kind.name { "apiVersion" } else { "kind" });

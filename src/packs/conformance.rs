@@ -45,10 +45,11 @@ fn difference(case: &Value) -> Option<String> {
     let list = |key: &str| items(&case[key]);
     let verdict = testing::judge(&example_of(case));
     let violations = verdict.causes.iter().map(|cause| &cause.violation);
-    let got: BTreeSet<_> =
-        violations.map(|it| (it.field.to_string(), it.reason.as_str().to_owned())).collect();
+    let got: BTreeSet<_> = violations
+        .map(|violation| (violation.field.to_string(), violation.reason.as_str().to_owned()))
+        .collect();
     let want: BTreeSet<_> =
-        list("expect").iter().map(|it| (text(&it["field"]), text(&it["reason"]))).collect();
+        list("expect").iter().map(|cause| (text(&cause["field"]), text(&cause["reason"]))).collect();
     let agrees = if case["match"] == "within" && !want.is_empty() {
         want.iter().all(|cause @ (parent, reason)| match reason.as_str() {
             "FieldValueTypeInvalid" => got.contains(cause),
@@ -58,8 +59,12 @@ fn difference(case: &Value) -> Option<String> {
         got == want
     };
 
-    let warned: Vec<String> =
-        verdict.warnings.iter().chain(&verdict.audited).map(|it| it.violation.field.to_string()).collect();
+    let warned: Vec<String> = verdict
+        .warnings
+        .iter()
+        .chain(&verdict.audited)
+        .map(|finding| finding.violation.field.to_string())
+        .collect();
     let is_warned = |parent: &Value| warned.iter().any(|field| is_within(field, &text(parent)));
     let warns_rightly = list("warn").iter().all(is_warned) && !list("noWarn").iter().any(is_warned);
     (!agrees || !warns_rightly).then(|| format!("wanted {want:?}, got {got:?} and warnings at {warned:?}"))

@@ -92,7 +92,9 @@ fn no_object_makes_a_validator_panic() {
     for_all(|case, _| {
         let verdict = judge(case);
         broken_rules.lock().unwrap().extend(findings(&verdict).map(|finding| finding.rule.id.clone()));
-        findings(&verdict).find(|it| it.rule.id == builtin::INTERNAL_ERROR.id).map(Finding::to_string)
+        findings(&verdict)
+            .find(|finding| finding.rule.id == builtin::INTERNAL_ERROR.id)
+            .map(Finding::to_string)
     });
     // Mutants that all stopped at a wrong type would show nothing.
     let broken_rules = broken_rules.into_inner().unwrap();

@@ -100,7 +100,10 @@ fn version(text: &str) -> Option<semver::Version> {
     };
     let mut parts = [0; 3];
     for (position, number) in numbers.split('.').enumerate() {
-        *parts.get_mut(position)? = number.parse().ok().filter(|_| !number.starts_with('+'))?;
+        if number.starts_with('+') {
+            return None;
+        }
+        *parts.get_mut(position)? = number.parse().ok()?;
     }
     let [major, minor, patch] = parts;
     Some(semver::Version { pre, ..semver::Version::new(major, minor, patch) })

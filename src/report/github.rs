@@ -12,7 +12,7 @@ pub struct Github;
 
 impl Writer for Github {
     fn result(&mut self, out: &mut dyn Write, result: &Judged) -> io::Result<()> {
-        let file = result.file.as_deref().filter(|_| result.is_in_file);
+        let file = if result.is_in_file { result.file.as_deref() } else { None };
         result.findings().try_for_each(|(level, cause)| {
             let position = cause.place.as_ref().map(|place| place.start);
             annotate(out, level, file, position, &cause.rule, &result.line(cause))

@@ -156,7 +156,7 @@ impl Cause {
             // A string that is a file of its own, or that the rule shows only part of, may hold a password.
             let is_partly_shown = |text: String| {
                 text.contains('\n')
-                    || finding.violation.value.as_ref().is_some_and(|it| *it != Shown::from(&*text))
+                    || finding.violation.value.as_ref().is_some_and(|shown| *shown != Shown::from(&*text))
             };
             let hides_value = secrets.contains(field) || object.string_at(field).is_some_and(is_partly_shown);
             let (range, source) = (object.locate(field), object.source());

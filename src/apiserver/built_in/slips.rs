@@ -55,8 +55,9 @@ pub fn explain(name: &str, here: Holder<'_>, above: Option<Holder<'_>>) -> Optio
 /// A field of `here` that takes `name` inside it: one that is written, or else the only one there is.
 fn child_with<'a>(name: &str, here: Holder<'a>) -> Option<&'a str> {
     let takes_name = |child: &&str| {
-        let schema = here.schema.member(child).filter(|_| *child != "status");
-        schema.is_some_and(|schema| schema.items().unwrap_or(schema).property(name).is_some())
+        let schema = here.schema.member(child);
+        *child != "status"
+            && schema.is_some_and(|schema| schema.items().unwrap_or(schema).property(name).is_some())
     };
     let candidates: Vec<&str> = here.schema.property_names().filter(takes_name).collect();
     let written = candidates.iter().find(|child| here.place.field(child).value().is_some());

@@ -190,7 +190,9 @@ fn compare<'a>(
     for expectation in expected {
         let field = expectation.text_at(&["field"]);
         match unmatched.iter().position(|(at, finding)| at == field && fits(expectation, finding)) {
-            Some(position) => drop(unmatched.remove(position)),
+            Some(position) => {
+                unmatched.remove(position);
+            }
             None => differences.push(Difference { is_missing: true, noun, text: spell(expectation) }),
         }
     }

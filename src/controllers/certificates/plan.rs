@@ -81,7 +81,7 @@ impl Situation<'_> {
             };
             // A CA that someone put in by hand must not inherit the date of the one before.
             let is_known = self.registration.authorities().any(|known| known == ca.certificate);
-            let published = stored.published.filter(|_| is_known);
+            let published = if is_known { stored.published } else { None };
             let renewed = Stored { ca: Some(ca.clone()), leaf: Some(leaf), published };
             return Ok(Some(Step::Store(renewed, Change::NewCertificate)));
         }

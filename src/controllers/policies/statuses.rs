@@ -70,7 +70,9 @@ impl Statuses {
                     && (!is_outdated || reported.about == stored.resource_version)
             };
             match reported_before.remove(&stored.uid).filter(is_repetition) {
-                Some(reported) => drop(self.reported.insert(stored.uid.clone(), reported)),
+                Some(reported) => {
+                    self.reported.insert(stored.uid.clone(), reported);
+                }
                 None if status == stored.status => self.note(stored, assessment),
                 None => due.push((*stored, assessment, status)),
             }

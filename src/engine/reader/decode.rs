@@ -48,7 +48,10 @@ macro_rules! decode_scalars {
 /// The JSON inside a string, in a dialect that allows it. As in protobuf, a number may also be infinite.
 #[cold]
 fn unquote(value: Value<'_>, reader: &Reader<'_, '_>) -> Option<Document> {
-    let json = match value.as_str().filter(|_| reader.dialect.unquotes_scalars)? {
+    if !reader.dialect.unquotes_scalars {
+        return None;
+    }
+    let json = match value.as_str()? {
         "Infinity" => "1e999",
         "-Infinity" => "-1e999",
         text => text,

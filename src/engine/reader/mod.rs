@@ -139,7 +139,9 @@ impl<'a, 'r> Reader<'a, 'r> {
     /// Reports, if the dialect asks for it, that the `what` at `place` is none of the `known` names.
     #[cold]
     pub fn ignore(&mut self, place: &Place<'a>, what: &str, name: &str, known: &[&str]) {
-        if let Some(rule) = self.dialect.unknown_field_rule.filter(|_| self.report.is_some()) {
+        if let Some(rule) = self.dialect.unknown_field_rule
+            && self.report.is_some()
+        {
             let hint = names::did_you_mean(name, known.iter().copied());
             self.add(rule, Reason::Forbidden, place, format!("unknown {what}, which is ignored{hint}"));
         }

@@ -108,8 +108,9 @@ impl<'a> Place<'a> {
         } else {
             Type::Object
         };
-        let could_hold =
-            |parent: &Self| parent.value().map_or_else(|| parent.is_vacant(), |it| it.json_type() == holder);
+        let could_hold = |parent: &Self| {
+            parent.value().map_or_else(|| parent.is_vacant(), |value| value.json_type() == holder)
+        };
         self.value().is_none() && self.parent.is_none_or(could_hold)
     }
 

@@ -52,7 +52,7 @@ fn a_field_is_present_absent_or_unreadable() {
         let findings = read(STRICT, json, |outer| {
             let name = outer.inner.name;
             assert_eq!(name.readable(), expected, "{json}");
-            assert_eq!(name.or("x"), expected.map(|it| it.unwrap_or("x")), "{json}");
+            assert_eq!(name.or("x"), expected.map(|text| text.unwrap_or("x")), "{json}");
             let states = [name.is_present(), name.is_absent(), name.is_unreadable()];
             assert_eq!(states.iter().filter(|holds| **holds).count(), 1, "{json}");
         });
@@ -137,8 +137,10 @@ fn an_unknown_field_is_reported_with_the_name_that_it_misspells() {
     let json = r#"{"cluster_size": 1, "tgas": {}, "colour": 1, "none": null}"#;
     assert!(faults(STRICT, json).is_empty());
     let findings = read(Dialect { unknown_field_rule: Some(&UNKNOWN), ..STRICT }, json, |_| {});
-    let hints: Vec<_> =
-        findings.iter().map(|it| it.violation.detail.split_once("; ").map(|(_, hint)| hint)).collect();
+    let hints: Vec<_> = findings
+        .iter()
+        .map(|finding| finding.violation.detail.split_once("; ").map(|(_, hint)| hint))
+        .collect();
     assert_eq!(hints, [Some(r#"did you mean "clusterSize"?"#), Some(r#"did you mean "tags"?"#), None]);
 }
 

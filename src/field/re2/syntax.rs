@@ -56,8 +56,10 @@ pub fn check(pattern: &str) -> Result<(), Fault> {
             _ => None,
         };
         if let Some(count) = count {
-            let repeats =
-                group.operand.filter(|_| !follows_repetition).ok_or(Fault::Repetition)? * count.max(1);
+            if follows_repetition {
+                return Err(Fault::Repetition);
+            }
+            let repeats = group.operand.ok_or(Fault::Repetition)? * count.max(1);
             if repeats > MAX_REPEAT {
                 return Err(Fault::Count);
             }
@@ -141,7 +143,7 @@ impl<'a> Cursor<'a> {
 
     fn number(&mut self) -> Option<u32> {
         let digits = self.take(9, u8::is_ascii_digit);
-        digits.parse().ok().filter(|_| digits == "0" || !digits.starts_with('0'))
+        if digits != "0" && digits.starts_with('0') { None } else { digits.parse().ok() }
     }
 
     /// After `(`: whether a group opens, as it does unless this only sets flags.

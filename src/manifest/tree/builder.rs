@@ -151,8 +151,9 @@ impl Builder {
         self.pending.truncate(first);
 
         let entries = start..self.tree.entries.len();
-        let children =
-            self.tree.entries[entries.clone()].iter().flat_map(|it| it.key.into_iter().chain([it.value]));
+        let children = self.tree.entries[entries.clone()]
+            .iter()
+            .flat_map(|entry| entry.key.into_iter().chain([entry.value]));
         let (height, bytes) =
             children.map(|child| self.tree.node(child)).fold((1, 2_u32), |(height, bytes), it| {
                 (height.max(it.height + 1), bytes.saturating_add(it.bytes).saturating_add(1))

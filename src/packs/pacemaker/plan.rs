@@ -154,7 +154,8 @@ fn loads(schedule: &Schedule<'_>) -> Vec<NodeLoad> {
     let mut nodes: Vec<_> = configuration.nodes.iter().enumerate().collect();
     nodes.sort_by_key(|(_, node)| node.position);
     let load = |(id, node): (usize, &Node<'_>)| {
-        let usage = node.capacity.iter().filter(|_| is_counted).map(|(measure, capacity)| Usage {
+        let counted = is_counted.then(|| node.capacity.iter());
+        let usage = counted.into_iter().flatten().map(|(measure, capacity)| Usage {
             measure: configuration.measures[measure].to_owned(),
             used: used[id].get(measure),
             capacity,

@@ -33,7 +33,7 @@ fn is_same(ours: Value<'_>, theirs: &Json) -> bool {
         Json::Object(members) => {
             // Of two members with one name, serde_json keeps the last.
             let last: std::collections::HashMap<&str, Value<'_>> =
-                ours.members().map(|it| (it.key(), it)).collect();
+                ours.members().map(|member| (member.key(), member)).collect();
             ours.json_type() == Type::Object
                 && last.len() == members.len()
                 && members

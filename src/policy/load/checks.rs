@@ -80,8 +80,12 @@ impl Loader<'_> {
         for (item, value) in list.items().zip(values.clone()) {
             match (notation, value.as_str()) {
                 (Some(notation), _) => choices.scalars.extend(self.scalar(&item, notation)),
-                (None, Some(text)) => drop(choices.texts.insert(text.to_owned())),
-                (None, None) => drop(choices.others.insert(value.canonical(Nulls::Absent))),
+                (None, Some(text)) => {
+                    choices.texts.insert(text.to_owned());
+                }
+                (None, None) => {
+                    choices.others.insert(value.canonical(Nulls::Absent));
+                }
             }
         }
         let mut listed: Vec<String> = values.clone().take(MAX_LISTED).map(shown_choice).collect();

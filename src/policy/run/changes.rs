@@ -48,7 +48,7 @@ impl<'a> Run<'a, '_> {
             (Change::Decrease, ..) if order.is_some_and(|order| order.is_gt()) => "may only decrease",
             (Change::Increase | Change::Decrease, ..) => return,
             (_, Some(new), Some(old))
-                if order.map_or_else(|| new.same_as(old, Nulls::Absent), |it| it.is_eq()) =>
+                if order.map_or_else(|| new.same_as(old, Nulls::Absent), |order| order.is_eq()) =>
             {
                 return;
             }

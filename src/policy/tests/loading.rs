@@ -279,7 +279,7 @@ fn defaults_are_applied_as_the_api_server_applies_them() {
     let on_size = policy(&format!("{{{ON_WIDGETS}, rules: [{{field: spec.size, maximum: 3}}]}}"));
     let routes = on_size.with_scale_routes(&schemas.scale_routes()).scale_routes();
     assert_eq!(
-        routes.iter().map(|it| (&*it.plural, &*it.replicas)).collect::<Vec<_>>(),
+        routes.iter().map(|route| (&*route.plural, &*route.replicas)).collect::<Vec<_>>(),
         [("widgets", "spec.size")]
     );
 }

@@ -154,7 +154,7 @@ proptest! {
 
         held.retain(|key, amount| { *amount -= wanted.get(key).unwrap_or(&0); *amount > 0 });
         let rest = minus(sum, &b);
-        let rest = rest.entries().map(|it| Resource { identity: it.identity.clone(), value: it.value.clone() });
+        let rest = rest.entries().map(|entry| Resource { identity: entry.identity.clone(), value: entry.value.clone() });
         prop_assert_eq!(spelled_out(&rest.collect::<Vec<_>>()), held);
     }
 
@@ -171,7 +171,7 @@ proptest! {
     }
 
     #[test]
-    fn a_refinement_is_another_resource(resource in divisible().prop_filter("empty", |it| !it.is_empty())) {
+    fn a_refinement_is_another_resource(resource in divisible().prop_filter("empty", |resource| !resource.is_empty())) {
         let parent = resource.without_last_reservation();
         prop_assert_eq!(Sum::from_iter([&parent]).contains(&resource),
             resource.identity.reservations.is_empty());

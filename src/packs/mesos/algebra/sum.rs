@@ -69,7 +69,9 @@ impl Sum {
         } else if let Some(sizes) = self.indivisible.get_mut(identity) {
             match sizes.get_mut(value) {
                 Some(held) if *held > copies => *held -= copies,
-                _ => drop(sizes.remove(value)),
+                _ => {
+                    sizes.remove(value);
+                }
             }
             if sizes.is_empty() {
                 self.indivisible.remove(identity);

@@ -45,7 +45,7 @@ impl Table {
         let advice = verdict
             .warnings
             .iter()
-            .filter(|it| self.rule.class == Class::Advice && it.rule.id == self.rule.id);
+            .filter(|finding| self.rule.class == Class::Advice && finding.rule.id == self.rule.id);
         let spell = |finding: &Finding| {
             let path = finding.violation.field.to_string();
             let field = path.strip_prefix(self.prefix).map_or(&*path, |rest| rest.trim_start_matches('.'));

@@ -137,8 +137,11 @@ impl<'x> Translator<'x> {
             return Target::Nothing;
         }
         let is_plain = |holder: Element<'x>| {
-            let is_inside =
-                holder.ancestors().skip(1).take(2).any(|it| is_clone(it) || it.has_tag_name("bundle"));
+            let is_inside = holder
+                .ancestors()
+                .skip(1)
+                .take(2)
+                .any(|ancestor| is_clone(ancestor) || ancestor.has_tag_name("bundle"));
             !is_inside
                 && (is_clone(holder) || holder.has_tag_name("primitive") || holder.has_tag_name("group"))
         };

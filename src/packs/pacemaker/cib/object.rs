@@ -53,8 +53,10 @@ impl<'x> Translator<'x> {
 
     fn feature_uses(&self, root: Element<'x>) -> Traced {
         let used = |(feature, &element): (&Feature, &Element<'x>)| {
-            let id =
-                element.ancestors().find_map(|it| it.attribute("id")).unwrap_or(element.tag_name().name());
+            let id = element
+                .ancestors()
+                .find_map(|ancestor| ancestor.attribute("id"))
+                .unwrap_or(element.tag_name().name());
             Traced::plain(
                 json!({"feature": feature.name(), "id": id, "line": line_of(element)}),
                 start_tag(element),
@@ -65,9 +67,12 @@ impl<'x> Translator<'x> {
 
     /// The ids of resources and constraints that are not in the spec, and that are not unique among all of them.
     fn repeated_ids_left_out(&self, resources: Element<'x>, constraints: Element<'x>) -> Vec<Traced> {
-        let resources = resources.descendants().filter(|it| RESOURCE_TAGS.contains(&it.tag_name().name()));
-        let ids: Vec<_> =
-            resources.chain(constraints.children()).filter_map(|it| Setting::of(it, "id")).collect();
+        let resources =
+            resources.descendants().filter(|element| RESOURCE_TAGS.contains(&element.tag_name().name()));
+        let ids: Vec<_> = resources
+            .chain(constraints.children())
+            .filter_map(|element| Setting::of(element, "id"))
+            .collect();
         let mut counts = HashMap::<&str, usize>::new();
         ids.iter().for_each(|id| *counts.entry(id.text).or_default() += 1);
         let is_wanted = |id: &Setting<'x>| counts[id.text] > 1 && !self.mapped.contains(&id.element.id());

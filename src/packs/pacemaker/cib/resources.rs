@@ -55,9 +55,9 @@ impl<'x> Translator<'x> {
             return Ok(self.left_out(Feature::Template, element));
         }
         let (class, kind) = (required(element, "class")?, required(element, "type")?.text);
-        let agent = match element.attribute("provider").filter(|_| class.is("ocf")) {
-            Some(provider) => format!("ocf:{provider}:{kind}"),
-            None => format!("{}:{kind}", class.text),
+        let agent = match element.attribute("provider") {
+            Some(provider) if class.is("ocf") => format!("ocf:{provider}:{kind}"),
+            _ => format!("{}:{kind}", class.text),
         };
         let meta = self.meta(element, outer);
         if meta.get("remote-node").or(meta.get("container")).is_some() {

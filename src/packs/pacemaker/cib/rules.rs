@@ -18,7 +18,10 @@ impl<'x> Translator<'x> {
         if Setting::of(rule, "role").is_some_and(|role| role.is("Started")) {
             return self.left_out(Feature::Roles, rule);
         }
-        let Some(score) = Setting::of(rule, "score").filter(|_| !expressions.is_empty()) else {
+        if expressions.is_empty() {
+            return self.left_out(Feature::Rule, rule);
+        }
+        let Some(score) = Setting::of(rule, "score") else {
             return self.left_out(Feature::Rule, rule);
         };
         let quantifier = match Setting::of(rule, "boolean-op") {

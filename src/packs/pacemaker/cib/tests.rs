@@ -42,7 +42,11 @@ impl Cib<'_> {
     }
 
     fn causes(self) -> Vec<String> {
-        self.verdict().causes.iter().map(|it| format!("{} {}", it.violation.field, it.rule.id)).collect()
+        self.verdict()
+            .causes
+            .iter()
+            .map(|cause| format!("{} {}", cause.violation.field, cause.rule.id))
+            .collect()
     }
 
     /// Asserts that it uses just these features, and is not denied.
@@ -50,11 +54,12 @@ impl Cib<'_> {
     fn assert_outside(self, expected: &[&str]) {
         let object = self.object();
         let features: Vec<_> =
-            object["cib"]["outside"].as_array().unwrap().iter().map(|it| &it["feature"]).collect();
+            object["cib"]["outside"].as_array().unwrap().iter().map(|entry| &entry["feature"]).collect();
         assert_eq!(features, expected, "{}", self.text());
         let verdict = self.verdict();
         assert!(verdict.is_allowed(), "{}", self.text());
-        let warned = verdict.warnings.iter().filter(|it| it.rule.id == "pacemaker/cib-outside-model");
+        let warned =
+            verdict.warnings.iter().filter(|warning| warning.rule.id == "pacemaker/cib-outside-model");
         assert_eq!(warned.count(), expected.len());
     }
 }

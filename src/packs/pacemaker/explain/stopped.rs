@@ -153,7 +153,9 @@ fn whereabouts(schedule: &Schedule<'_>, colocation: &Colocation<'_>) -> String {
     let nodes: NodeSet = in_role.filter_map(node_of).collect();
     let subject = format!("{}{}", role_prefix(role), name(primary));
     let homeless = primary.primitives.iter().find(|member| node_of(member).is_none());
-    match homeless.filter(|_| primary.is_group() && colocation.is_mandatory()) {
+    let needs_every_member = primary.is_group() && colocation.is_mandatory();
+    let homeless = if needs_every_member { homeless } else { None };
+    match homeless {
         _ if nodes.is_empty() => format!("{subject}, which has no node"),
         Some(&member) => {
             format!("{subject}, whose member {} has no node", name(&schedule.tree[member]))

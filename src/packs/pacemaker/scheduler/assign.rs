@@ -101,7 +101,7 @@ impl Scheduler<'_> {
         let usable = self.usable(table);
         let Some(best) = self.best_node(table, usable, current)? else { return Ok(None) };
         let is_as_good = |&node: &NodeId| usable.contains(node) && table[node] == table[best];
-        let stays = current.filter(is_as_good).filter(|_| table[best] > Score::ZERO);
+        let stays = if table[best] > Score::ZERO { current.filter(is_as_good) } else { None };
         Ok(preferred.filter(is_as_good).or(stays).or(Some(best)))
     }
 }

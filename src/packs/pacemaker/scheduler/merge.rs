@@ -66,7 +66,7 @@ impl Scheduler<'_> {
                 table
                     .nodes_where(|score| score == Score::PARKED)
                     .iter()
-                    .for_each(|it| table[it] = Score::ONE);
+                    .for_each(|node| table[node] = Score::ONE);
             }
         }
 

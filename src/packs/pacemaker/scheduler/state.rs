@@ -113,6 +113,6 @@ impl Scheduler<'_> {
     pub fn sole_node(&self, resource: ResourceId) -> Option<NodeId> {
         let nodes: NodeSet =
             self.tree[resource].primitives.iter().filter_map(|&primitive| self.node_of(primitive)).collect();
-        nodes.iter().next().filter(|_| nodes.len() == 1)
+        if nodes.len() == 1 { nodes.iter().next() } else { None }
     }
 }

@@ -115,12 +115,12 @@ impl Resource<'_> {
 
     /// A group's first member.
     pub fn first_member(&self) -> Option<ResourceId> {
-        self.children.first().copied().filter(|_| self.is_group())
+        if self.is_group() { self.children.first().copied() } else { None }
     }
 
     /// A group's last member.
     pub fn last_member(&self) -> Option<ResourceId> {
-        self.children.last().copied().filter(|_| self.is_group())
+        if self.is_group() { self.children.last().copied() } else { None }
     }
 }
 
@@ -163,7 +163,7 @@ impl<'a> Tree<'a> {
         if let Some(parent) = parent {
             self.0[parent].children.push(added);
         }
-        let mut holder = Some(added).filter(|_| self[added].is_primitive());
+        let mut holder = self[added].is_primitive().then_some(added);
         while let Some(resource) = holder {
             self.0[resource].primitives.push(added);
             holder = self[resource].parent;

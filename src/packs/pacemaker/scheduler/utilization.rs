@@ -58,9 +58,10 @@ impl Scheduler<'_> {
                     set.contains[it] || self.tree[it].children.iter().any(|&member| set.contains[member])
                 };
                 let mut instances = clone.children.iter().filter(is_involved).peekable();
-                let fallback = clone.children.first().filter(|_| instances.peek().is_none());
-                let primitives = instances.chain(fallback).flat_map(|&it| &self.tree[it].primitives);
-                counted.extend(primitives.filter(|&&it| !set.contains[it]));
+                let fallback = if instances.peek().is_none() { clone.children.first() } else { None };
+                let primitives =
+                    instances.chain(fallback).flat_map(|&instance| &self.tree[instance].primitives);
+                counted.extend(primitives.filter(|&&primitive| !set.contains[primitive]));
             }
         }
 

@@ -67,7 +67,8 @@ pub(super) fn check<'a>(spec: &Spec<'a>, left_out: &'a [Text<'a>], faults: &mut 
     for item in ids.readable_items(&spec.resources) {
         let clone = item.clone.get();
         ids.is_complete &= !item.clone.is_unreadable();
-        let holder = clone.map_or(Holder::Resource, |it| Holder::InClone(it.id.get().unwrap_or_default()));
+        let holder =
+            clone.map_or(Holder::Resource, |clone| Holder::InClone(clone.id.get().unwrap_or_default()));
         ids.declare(&item.id, holder);
         clone.inspect(|clone| ids.declare(&clone.id, Holder::Resource));
         for member in ids.readable_items(&item.members) {

@@ -56,7 +56,7 @@ type NodeNames<'a> = Option<HashSet<&'a str>>;
 
 pub(super) fn check(spec: &Spec<'_>, faults: &mut Faults<'_>) {
     let names = spec.nodes.items().iter().map(|node| node.get()?.name.or(""));
-    let nodes: NodeNames<'_> = names.collect::<Option<_>>().filter(|_| !spec.nodes.is_unreadable());
+    let nodes: NodeNames<'_> = if spec.nodes.is_unreadable() { None } else { names.collect() };
 
     faults.at_most(&spec.resources, MAX_RESOURCES);
     for item in spec.resources.values() {

@@ -78,8 +78,11 @@ fn the_plans_are_those_of_crm_simulate() {
     for case in cases.filter(|case| case.get("placement").is_some()) {
         let object = Document::parse(case["object"].to_string()).unwrap();
         let plan = Forecast::of(object.root(), &[]).unwrap().plan.unwrap();
-        let placement: Value =
-            plan.primitives.iter().map(|it| (&it.id, json!(it.node.as_ref().ok()))).collect();
+        let placement: Value = plan
+            .primitives
+            .iter()
+            .map(|primitive| (&primitive.id, json!(primitive.node.as_ref().ok())))
+            .collect();
         assert_eq!(placement, case["placement"], "{}", case["id"]);
         assert_eq!(json!(plan.start_order), case["startOrder"], "{}", case["id"]);
         for why in plan.primitives.iter().filter_map(|primitive| primitive.node.as_ref().err()) {
