@@ -5,7 +5,7 @@ cases:
 - name: the cluster's registry
   with: &settings
   - {apiVersion: v1, kind: ConfigMap, metadata: {name: fieldgate-library, namespace: kube-system}, data: {allowed-registries: "registry.example.com"}}
-  - {apiVersion: v1, kind: Namespace, metadata: {name: shop, annotations: {fieldgate.dev/allowed-registries: "ghcr.io/shop/, quay.io/shop"}}}
+  - {apiVersion: v1, kind: Namespace, metadata: {name: shop, annotations: {fieldgate.dev/allowed-registries: "images.example.org/shop/, mirror.example.org/shop"}}}
   object: &pod
     apiVersion: v1
     kind: Pod
@@ -22,7 +22,7 @@ cases:
     <<: *pod
     spec:
       <<: *spec
-      containers: [{name: web, image: "ghcr.io/shop/web:1.4"}]
+      containers: [{name: web, image: "images.example.org/shop/web:1.4"}]
 
 - name: a name that only starts like a listed one
   with: *settings
@@ -32,7 +32,7 @@ cases:
       <<: *spec
       containers: [{name: web, image: "registry.example.com.example.net/web:1.4"}]
   causes:
-  - {field: "spec.containers[0].image", rule: listed, message: "[registry.example.com, ghcr.io/shop/, quay.io/shop]"}
+  - {field: "spec.containers[0].image", rule: listed, message: "[registry.example.com, images.example.org/shop/, mirror.example.org/shop]"}
 
 - name: without a list, nothing is allowed
   object: *pod

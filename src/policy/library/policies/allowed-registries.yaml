@@ -13,8 +13,8 @@ spec:
     description: >-
       Anybody can publish an image elsewhere. The list is made of the key allowed-registries of the ConfigMap
       kube-system/fieldgate-library, and the annotation fieldgate.dev/allowed-registries of the Namespace, each with
-      commas between its entries. An entry may go on with a path, as ghcr.io/acme does. An image must spell its
-      registry, even docker.io.
+      commas between its entries. An entry may go on with a path, as images.example.org/acme does. An image must spell its
+      registry, even the default one.
     field: spec.allContainers[name=*].image
     expression: >-
       ((params == null ? '' : params.?data[?'allowed-registries'].orValue(''))
