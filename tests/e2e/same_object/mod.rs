@@ -32,7 +32,7 @@ fn a_rule_sees_the_same_object_in_check_as_in_the_cluster() {
     let (first_file, second_file) = (save(&first), save(&second));
     let send = |command: &[&str], file: &PathBuf| {
         // The server refuses some, which then reach no webhook.
-        cluster.kubectl(&[command, &["--validate=false", "-f", file.to_str().unwrap()]].concat());
+        let _ = cluster.kubectl(&[command, &["--validate=false", "-f", file.to_str().unwrap()]].concat());
         recorder.take()
     };
 

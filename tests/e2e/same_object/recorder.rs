@@ -77,6 +77,7 @@ async fn record(State(objects): State<Objects>, body: String) -> impl axum::resp
     ([(CONTENT_TYPE, "application/json")], review.to_string())
 }
 
+#[allow(deprecated)]
 fn tls_config(authority: &Authority) -> RustlsConfig {
     let pair = authority.issue("127.0.0.1");
     let certificate = CertificateDer::from_pem_slice(pair.certificate.as_bytes()).unwrap();
