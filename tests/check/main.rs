@@ -1,5 +1,5 @@
 //! `fieldgate check` as its users run it.
-#![allow(clippy::unwrap_used)]
+#![allow(clippy::unwrap_used, clippy::panic)]
 
 mod admission_policies;
 mod bad_input;
