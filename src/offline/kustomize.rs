@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
+use crate::engine::Kind;
 use crate::json::Value;
 use crate::manifest::{self, Manifests, Object, Problem, Source, absolute};
 
@@ -19,7 +20,7 @@ pub fn take_patches(manifests: &mut Manifests) -> Vec<Object> {
         problems.retain(|problem| !file_of(problem).is_some_and(is_patch_file));
     }
     let is_patch = |object: &mut Object| {
-        object.source().path.as_deref().is_some_and(is_patch_file) || holds_directive(object.root())
+        object.source().path.as_deref().is_some_and(is_patch_file) || is_written_as_patch(object)
     };
     manifests.objects.extract_if(.., is_patch).collect()
 }
@@ -56,6 +57,11 @@ fn kustomization_folder(source: &Source) -> Option<&Path> {
 
 fn file_of(problem: &Problem) -> Option<&Path> {
     problem.file.as_deref().map(Path::new)
+}
+
+/// A ControllerRevision is a whole object, whose `data` is a patch.
+fn is_written_as_patch(object: &Object) -> bool {
+    holds_directive(object.root()) && object.kind() != Kind::new("apps", "v1", "ControllerRevision")
 }
 
 /// Whether `$patch` says anywhere in a value how to merge it.
