@@ -141,7 +141,10 @@ fn good_examples_are_allowed_and_bad_ones_denied() {
         fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()).collect()
     };
     let examples = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples");
-    for folder in entries(&examples).iter().filter(|path| path.is_dir() && !path.ends_with("policies")) {
+    // The manual's commands run the others.
+    let is_of_pack =
+        |path: &&PathBuf| path.is_dir() && !path.ends_with("policies") && !path.ends_with("kubernetes");
+    for folder in entries(&examples).iter().filter(is_of_pack) {
         for (prefix, is_allowed) in [("good", true), ("bad", false)] {
             let mut files = entries(folder);
             files.retain(|file| file.file_name().unwrap().to_str().unwrap().starts_with(prefix));
