@@ -9,7 +9,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: mesosagents.mesos.fieldgate.dev
 spec:
   group: mesos.fieldgate.dev
@@ -59,7 +59,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: mesosframeworks.mesos.fieldgate.dev
 spec:
   group: mesos.fieldgate.dev
@@ -112,7 +112,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: mesosoffers.mesos.fieldgate.dev
 spec:
   group: mesos.fieldgate.dev
@@ -168,7 +168,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: mesosoperatorcalls.mesos.fieldgate.dev
 spec:
   group: mesos.fieldgate.dev
@@ -212,7 +212,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: mesosschedulercalls.mesos.fieldgate.dev
 spec:
   group: mesos.fieldgate.dev
@@ -259,7 +259,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: pacemakerclusters.pacemaker.fieldgate.dev
 spec:
   group: pacemaker.fieldgate.dev
@@ -650,7 +650,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: fieldpolicies.fieldgate.dev
 spec:
   group: fieldgate.dev
@@ -1742,7 +1742,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: fieldpolicyexceptions.fieldgate.dev
 spec:
   group: fieldgate.dev

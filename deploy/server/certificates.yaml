@@ -9,5 +9,5 @@ metadata:
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 type: Opaque

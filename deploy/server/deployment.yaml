@@ -8,7 +8,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   replicas: 2
   # An old replica goes only when the API servers have had time to learn of the new one.
@@ -27,7 +27,7 @@ spec:
       labels:
         app.kubernetes.io/instance: fieldgate
         app.kubernetes.io/name: fieldgate
-        app.kubernetes.io/version: 0.1.0
+        app.kubernetes.io/version: 0.2.0
     spec:
       serviceAccountName: "fieldgate"
       automountServiceAccountToken: true
@@ -54,7 +54,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: fieldgate
-          image: "registry.example.com/fieldgate:0.1.0"
+          image: "registry.example.com/fieldgate:0.2.0"
           imagePullPolicy: IfNotPresent
           args:
             - serve

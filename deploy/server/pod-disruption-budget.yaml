@@ -8,7 +8,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   maxUnavailable: 1
   # A replica that is not ready serves nobody, and must not hold up a drain.

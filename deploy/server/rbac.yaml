@@ -8,7 +8,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 automountServiceAccountToken: false
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -18,7 +18,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 rules:
   # Its own registration: the caBundle, and the rules of the policies entry.
   - apiGroups: [admissionregistration.k8s.io]
@@ -138,7 +138,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 aggregationRule:
   clusterRoleSelectors:
     - matchLabels:
@@ -151,7 +151,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -168,7 +168,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
@@ -186,7 +186,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 rules:
   - apiGroups: [""]
     resources: [secrets]
@@ -201,7 +201,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: fieldgate
     app.kubernetes.io/name: fieldgate
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
