@@ -152,7 +152,10 @@ fn work(job: &str, folder: &str) {
     let texts =
         || fs::read_dir(folder).unwrap().map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap());
     match job {
-        "check" => assert_eq!(fieldgate::run(["fieldgate", "check", folder]), 1.into()),
+        // Without the operator's release, every manifest would get a warning about its licence.
+        "check" => {
+            assert_eq!(fieldgate::run(["fieldgate", "check", folder, "--hazelcast-operator=5.12"]), 1.into())
+        }
         "policy" => {
             assert_ne!(fieldgate::run(["fieldgate", "check", folder, "--library=image-tags"]), 2.into())
         }
