@@ -3,6 +3,7 @@
 mod admission_policy;
 mod built_in;
 mod custom_resource;
+mod field_path;
 mod given;
 mod pod_security;
 mod server;

@@ -1,5 +1,6 @@
 //! One step on a write's way through the API server.
 
+use super::submission::is_from_cluster;
 use crate::engine::{Kind, Report, Request, RuleRef};
 use crate::json::Value;
 use crate::kinds::Kinds;
@@ -21,7 +22,7 @@ pub struct Write<'a> {
 impl Write<'_> {
     /// Whether the old object came from a cluster, so that the manifest was merged onto it.
     pub fn is_onto_live_object(&self) -> bool {
-        self.old_manifest.is_some_and(|old| !old.text_at(&["metadata", "resourceVersion"]).is_empty())
+        self.old_manifest.is_some_and(is_from_cluster)
     }
 }
 

@@ -1,10 +1,11 @@
 //! A value inside a document.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::document::Document;
 use super::table::{Node, Shape, Span, Text};
-use crate::field::Shown;
+use crate::field::{Path, Segment, Shown};
 
 /// Every whole number up to this one is exact as a float.
 const MAX_EXACT_FLOAT: f64 = (1_u64 << 53) as f64;
@@ -135,6 +136,11 @@ impl<'a> Value<'a> {
         self.children_if(Type::Object)
     }
 
+    /// The values of an object, `null` ones included, for many lookups.
+    pub fn members_by_name(self) -> HashMap<&'a str, Self> {
+        self.members().map(|member| (member.key(), member)).collect()
+    }
+
     fn children_if(self, wanted: Type) -> Children<'a> {
         let Node { span, shape, .. } = *self.node();
         let end = match (shape, wanted) {
@@ -154,6 +160,14 @@ impl<'a> Value<'a> {
     /// The value at the end of a chain of members.
     pub fn descend(self, names: &[&str]) -> Option<Self> {
         names.iter().try_fold(self, |parent, name| parent.get(name))
+    }
+
+    /// The value that a path leads to.
+    pub fn follow(self, field: &Path) -> Option<Self> {
+        field.segments().iter().try_fold(self, |parent, segment| match segment {
+            Segment::Field(name) | Segment::Key(name) => parent.get(name),
+            Segment::Index(index) => parent.items().nth(*index),
+        })
     }
 
     /// The string at the end of a chain of members, or `""`.

@@ -1,5 +1,6 @@
 //! What a policy has against a write, and how that becomes a finding.
 
+use crate::apiserver::field_path::at_field;
 use crate::engine::reader::Place;
 use crate::engine::{Action, Finding, Report, RuleRef, Standing, Unknown};
 use crate::field::{Reason, Segment};
@@ -60,15 +61,4 @@ impl Complaint<'_> {
             };
         });
     }
-}
-
-/// The schema tells a map's key from a field. Every kind has the same two maps in its metadata.
-fn at_field(place: &Place<'_>, path: &[String], schema: Option<&Schema>, visit: impl FnOnce(&Place<'_>)) {
-    let Some((name, rest)) = path.split_first() else { return visit(place) };
-    let is_map = match schema {
-        Some(schema) => schema.additional_properties().is_some(),
-        None => matches!(place.key(), "labels" | "annotations"),
-    };
-    let inner = if is_map { place.entry(name) } else { place.field(name) };
-    at_field(&inner, rest, schema.and_then(|schema| schema.member(name)), visit);
 }

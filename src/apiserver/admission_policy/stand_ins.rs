@@ -2,7 +2,7 @@
 
 use k8s_openapi::jiff::Timestamp;
 
-use crate::apiserver::submission::Submission;
+use crate::apiserver::submission::{Submission, is_from_cluster};
 use crate::engine::Kind;
 use crate::json::{Document, Draft, Nulls, Value};
 use crate::kinds::{BuiltIn, Kinds, Scopes};
@@ -57,7 +57,7 @@ impl StandIns {
 
     /// The old object of an update, which has its defaults. One from a cluster lacks nothing.
     pub fn old<'a>(&'a self, object: Value<'a>) -> Draft<'a> {
-        if !object.text_at(&["metadata", "resourceVersion"]).is_empty() {
+        if is_from_cluster(object) {
             return object.into();
         }
         let mut stored = self.created(object);

@@ -3,7 +3,7 @@
 use crate::engine::Finding;
 use crate::engine::reader::Place;
 use crate::field::text::Quoted;
-use crate::field::{Path, Reason, Segment, names};
+use crate::field::{Path, Reason, names};
 use crate::json::Value;
 use crate::kinds::Schema;
 
@@ -75,14 +75,7 @@ impl Slip {
         let lacks_volumes = matches!(&*self.meant, "volumes" | "volumeClaimTemplates");
         rest.is_empty() && !field.segments().is_empty()
             || lacks_volumes && finding.violation.reason == Reason::NotFound
-            || rest.iter().any(|segment| segment.name() == Some(&self.meant)) && !is_written(manifest, field)
+            || rest.iter().any(|segment| segment.name() == Some(&self.meant))
+                && manifest.follow(field).is_none()
     }
-}
-
-fn is_written(manifest: Value<'_>, field: &Path) -> bool {
-    let value = field.segments().iter().try_fold(manifest, |parent, segment| match segment {
-        Segment::Field(name) | Segment::Key(name) => parent.get(name),
-        Segment::Index(index) => parent.items().nth(*index),
-    });
-    value.is_some()
 }

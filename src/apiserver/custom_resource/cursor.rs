@@ -69,7 +69,7 @@ impl<'a> Cursor<'a> {
     fn for_each_member(&self, visit: &mut dyn FnMut(&Cursor<'_>)) {
         let (properties, entries) =
             (self.keywords.get("properties"), self.keywords.get("additionalProperties"));
-        let old_members = members_by_name(self.old);
+        let old_members = self.old.map(Value::members_by_name).unwrap_or_default();
         let places = self.place.fields().zip(self.place.entries());
         for (value, (as_field, as_entry)) in self.value.members().zip(places) {
             let name = value.key();
@@ -122,10 +122,6 @@ pub fn identity(item: Value<'_>, list_type: &ListType) -> String {
     keys.iter().map(value_of).collect()
 }
 
-fn members_by_name(object: Option<Value<'_>>) -> HashMap<&str, Value<'_>> {
-    object.into_iter().flat_map(Value::members).map(|member| (member.key(), member)).collect()
-}
-
 /// Empty, unless it is a map list. Of two items with the same keys, the first counts.
 fn items_by_keys<'a>(list: Option<Value<'a>>, list_type: &ListType) -> HashMap<String, Value<'a>> {
     let mut items = HashMap::new();
@@ -145,7 +141,7 @@ fn is_equal(new: Value<'_>, old: Value<'_>, schema: &Schema) -> bool {
             let is_stored = |member: &Value<'_>| {
                 !schema.is_closed() || schema.is_embedded_resource || schema.property(member.key()).is_some()
             };
-            let old_members = members_by_name(Some(old));
+            let old_members = old.members_by_name();
             let has_equal_partner =
                 |member: Value<'_>| match (old_members.get(member.key()), schema.member(member.key())) {
                     (Some(partner), Some(member_schema)) => is_equal(member, *partner, member_schema),

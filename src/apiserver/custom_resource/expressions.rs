@@ -3,8 +3,9 @@
 use super::compiled::Compile;
 use super::cursor::Cursor;
 use super::rules::VALIDATION;
+use crate::apiserver::field_path::at_field;
 use crate::cel::{self, Budget, Datum, Evaluator, Failure, Program};
-use crate::engine::reader::{Located, Place};
+use crate::engine::reader::Located;
 use crate::engine::{Action, Report, RuleRef, Standing, Unknown};
 use crate::field::{Reason, Segment, Violation};
 use crate::json::Value;
@@ -83,8 +84,8 @@ impl Rules<'_> {
             ..(&VALIDATION).into()
         };
         let names = field_path(rule.text_at(&["fieldPath"]));
-        at_field(&cursor.place(), Some(cursor.schema), &names, &mut |place| {
-            let finding = self.report.add(id.clone(), reason, place, message);
+        at_field(&cursor.place(), &names, Some(cursor.schema), |place| {
+            let finding = self.report.add(id, reason, place, message);
             if is_ratcheted {
                 finding.standing = Standing::Ratcheted;
             }
@@ -133,14 +134,6 @@ fn field_path(mut text: &str) -> Vec<&str> {
         names.push(name);
         text = rest;
     }
-}
-
-/// Calls `visit` with the place that `names` lead to. The schema tells a field from the key of a map.
-fn at_field(place: &Place<'_>, schema: Option<&Schema>, names: &[&str], visit: &mut dyn FnMut(&Place<'_>)) {
-    let Some((name, rest)) = names.split_first() else { return visit(place) };
-    let is_map = schema.is_some_and(|schema| schema.additional_properties().is_some());
-    let inner = if is_map { place.entry(name) } else { place.field(name) };
-    at_field(&inner, schema.and_then(|schema| schema.member(name)), rest, visit);
 }
 
 impl cel::Schema for &Schema {

@@ -37,7 +37,8 @@ fn merge_member<'a>(sides: Sides<'a>, property: Option<&Property>) -> Draft<'a> 
 }
 
 fn merge_object<'a>(sides: Sides<'a>, schema: Option<&Schema>, retains_keys: bool) -> Draft<'a> {
-    let (mut live, last) = (by_name(sides.live), by_name(sides.last));
+    let mut live = sides.live.map(Value::members_by_name).unwrap_or_default();
+    let last = sides.last.map(Value::members_by_name).unwrap_or_default();
     let is_map = schema.is_some_and(|schema| schema.additional_properties().is_some());
     let mut members = Vec::new();
     for wanted in sides.wanted.members() {
@@ -58,10 +59,6 @@ fn merge_object<'a>(sides: Sides<'a>, schema: Option<&Schema>, retains_keys: boo
         }
     }
     Draft::object(members)
-}
-
-fn by_name(object: Option<Value<'_>>) -> HashMap<&str, Value<'_>> {
-    object.into_iter().flat_map(Value::members).map(|member| (member.key(), member)).collect()
 }
 
 /// The manifest's items keep its order. Another writer's item stays in front of those that it is in front of now.

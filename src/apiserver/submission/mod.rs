@@ -11,7 +11,8 @@ mod quantity;
 #[cfg(test)]
 mod tests;
 
-use self::complete::{Known, Old, is_from_cluster};
+pub(super) use self::complete::is_from_cluster;
+use self::complete::{Known, Old};
 use crate::engine::{Finding, Kind, Request, Verdict};
 use crate::field::{Path, Reason};
 use crate::json::{Document, Nulls, Value};
@@ -94,7 +95,7 @@ impl<'a> Submission<'a> {
 
     fn is_kept_from_cluster(&self, field: &Path) -> bool {
         let Some(old) = self.old.as_ref().filter(|old| is_from_cluster(old.written)) else { return false };
-        match (origin::value_at(old.root(), field), origin::value_at(self.object.root(), field)) {
+        match (old.root().follow(field), self.object.root().follow(field)) {
             (Some(stored), Some(submitted)) => stored.same_as(submitted, Nulls::Absent),
             _ => false,
         }

@@ -50,11 +50,3 @@ pub fn trace(field: &Path, completed: Value<'_>, manifest: Value<'_>, schema: Op
 fn is_blank(value: Value<'_>) -> bool {
     matches!(value.raw(), "\"\"" | "0")
 }
-
-/// The value at a field.
-pub fn value_at<'a>(object: Value<'a>, field: &Path) -> Option<Value<'a>> {
-    field.segments().iter().try_fold(object, |parent, segment| match segment {
-        Segment::Field(name) | Segment::Key(name) => parent.get(name),
-        Segment::Index(index) => parent.items().nth(*index),
-    })
-}
