@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use criterion::{Criterion, criterion_group, criterion_main};
-use fieldgate::internals::engine::{Engine, Facts, IndexTable, NoSource, Settings, Validator, Verdict};
+use fieldgate::internals::engine::{
+    Engine, Facts, IndexTable, Inventory, NoSource, Settings, Store, Validator, Verdict,
+};
 use fieldgate::internals::json::Document;
-use fieldgate::internals::policy::Policy;
+use fieldgate::internals::policy::{Policy, library};
 use fieldgate::internals::webhook::{Call, Review, answer};
 use serde_json::{Value, json};
 
@@ -64,9 +66,13 @@ fn engine(rules: &str, others: usize) -> Engine {
 }
 
 fn review(engine: &Engine, body: &'static str) -> Verdict {
+    review_with(&NoSource, engine, body)
+}
+
+fn review_with(store: &dyn Store, engine: &Engine, body: &'static str) -> Verdict {
     let review = Review::parse(black_box(Bytes::from_static(body.as_bytes()))).ok().unwrap();
     let Call { uid, request, .. } = review.call().ok().unwrap();
-    let verdict = engine.judge_offline(request.as_ref().unwrap(), &Facts::new(&NoSource));
+    let verdict = engine.judge_offline(request.as_ref().unwrap(), &Facts::new(store));
     black_box(answer(uid, request.as_ref(), &verdict));
     verdict
 }
@@ -87,6 +93,20 @@ fn reviews(criterion: &mut Criterion) {
             group.bench_function(*name, |bench| bench.iter(|| review(engine, body)));
         }
     }
+}
+
+fn whole_library(criterion: &mut Criterion) {
+    let policies = library::ALL.iter().map(|entry| entry.compile().unwrap().into_validator());
+    let engine = Engine::new(policies.collect(), Settings::default());
+    let mut settings = Inventory::new(true);
+    for object in serde_saphyr::from_multiple::<Value>(include_str!("load/library-settings.yaml")).unwrap() {
+        let namespace = object["metadata"]["namespace"].as_str().unwrap_or_default();
+        settings.insert(namespace, Arc::new(Document::parse(object.to_string()).unwrap()));
+    }
+    let body = include_str!("reviews/pod-library.json");
+    let verdict = review_with(&settings, &engine, body);
+    assert!(verdict.judged_as.is_some() && verdict.is_allowed(), "the library must judge and allow");
+    criterion.bench_function("pod-library", |bench| bench.iter(|| review_with(&settings, &engine, body)));
 }
 
 fn limits(criterion: &mut Criterion) {
@@ -129,6 +149,6 @@ criterion_group! {
     config = Criterion::default()
         .warm_up_time(std::time::Duration::from_millis(500))
         .measurement_time(std::time::Duration::from_secs(2));
-    targets = index_memory, reviews, limits
+    targets = index_memory, reviews, whole_library, limits
 }
 criterion_main!(benches);

@@ -2,4 +2,4 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|text: &str| fieldgate_fuzz::judge_case(text));
+libfuzzer_sys::fuzz_target!(|text: &str| drop(fieldgate_fuzz::judge_case(text)));

@@ -21,9 +21,20 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
         json!({"apiVersion": "example.com/v1", "kind": "Sample", "metadata": {"name": "a"},
                "spec": {"text": text, "count": 3, "items": items, "labels": {"a.b/c": "d"}}})
     };
-    let policy = json!({"apiVersion": "fieldgate.dev/v1alpha1", "kind": "FieldPolicy", "metadata": {"name": "a"},
-        "spec": {"match": {"kinds": [{"apiVersion": "example.com/v1", "kind": "Sample"}]}, "rules": [rule]}});
-    fieldgate_fuzz::judge_case(
-        &json!({"object": sample(text), "oldObject": sample("0"), "policy": policy}).to_string(),
-    );
+    let is_allowed = |rule: serde_json::Value, old: Option<serde_json::Value>| {
+        let policy = json!({"apiVersion": "fieldgate.dev/v1alpha1", "kind": "FieldPolicy", "metadata": {"name": "a"},
+            "spec": {"match": {"kinds": [{"apiVersion": "example.com/v1", "kind": "Sample"}]}, "rules": [rule]}});
+        let case = json!({"object": sample(text), "oldObject": old, "policy": policy});
+        fieldgate_fuzz::judge_case(&case.to_string()).map(|verdict| verdict.is_allowed())
+    };
+    is_allowed(rule.clone(), Some(sample("0")));
+
+    // Under `dyn`, an expression has no direct form, and the interpreter must give the same verdict.
+    if language == "e"
+        && let Some(direct) = is_allowed(rule, None)
+        && let Some(interpreted) =
+            is_allowed(json!({"field": "spec", "expression": format!("dyn({text}\n)")}), None)
+    {
+        assert_eq!(direct, interpreted);
+    }
 });

@@ -31,10 +31,11 @@ pub fn answer(engine: &Engine, uid: &str, request: &Request<'_>, existing: &Inve
 }
 
 /// Judges a text in the form of a conformance case: `object`, and perhaps `oldObject`, `cluster`, `policy` and `user`.
-pub fn judge_case(text: &str) {
-    let Ok(case) = Document::parse(text) else { return };
+/// It returns the verdict, if there are rules for the object.
+pub fn judge_case(text: &str) -> Option<Verdict> {
+    let case = Document::parse(text).ok()?;
     let (case, mut existing, mut kinds) = (case.root(), Inventory::new(true), Kinds::default());
-    let Some(object) = case.get("object") else { return };
+    let object = case.get("object")?;
     for other in case.get("cluster").into_iter().flat_map(Value::items) {
         let document = Arc::new(Document::parse(other.raw()).unwrap());
         kinds.insert(document.clone());
@@ -48,12 +49,13 @@ pub fn judge_case(text: &str) {
 
     let mut request = Request::write(object, case.get("oldObject"), namespace(object));
     request.user.name = case.text_at(&["user"]);
-    match case.get("policy") {
+    let verdict = match case.get("policy") {
         Some(policy) => {
             answer(&Engine::new(compile(policy, &kinds), Settings::default()), "uid", &request, &existing)
         }
         None => answer(&ENGINE, "uid", &request, &existing),
     };
+    verdict.judged_as.is_some().then_some(verdict)
 }
 
 /// The policies that load, of one or a `List`.

@@ -20,6 +20,11 @@ impl Step {
             Self::Index { key, .. } => tree::as_text(key),
         }
     }
+
+    pub fn is_optional(&self) -> bool {
+        let (Self::Field { is_optional, .. } | Self::Index { is_optional, .. }) = self;
+        *is_optional
+    }
 }
 
 pub struct Access {

@@ -1,5 +1,8 @@
 //! What an expression may name, and how large it may be.
 
+use cel::IdedExpr;
+
+use super::direct::Direct;
 use super::library::{self, Library};
 use super::program::Program;
 use super::rewrite::Rewriter;
@@ -38,7 +41,22 @@ impl Environment {
 
     /// Compiles `source`, or says what is wrong with it. Names are checked now, and types when it runs.
     pub fn compile(&self, source: &str) -> Result<Program, String> {
-        let tree = syntax::parse(source, &self.library.env, self.limits)?;
+        self.rewrite(source, self.parse(source)?)
+    }
+
+    /// The same, with the direct form of the expression if it has one.
+    pub fn compile_with_direct(&self, source: &str) -> Result<(Program, Option<Direct>), String> {
+        let tree = self.parse(source)?;
+        let program = self.rewrite(source, tree.clone())?;
+        let direct = Direct::of(tree, &self.variables, &program.patterns);
+        Ok((program, direct))
+    }
+
+    fn parse(&self, source: &str) -> Result<IdedExpr, String> {
+        syntax::parse(source, &self.library.env, self.limits)
+    }
+
+    fn rewrite(&self, source: &str, tree: IdedExpr) -> Result<Program, String> {
         Rewriter::new(source, self.library, &self.variables, self.limits).compile(tree)
     }
 }

@@ -24,8 +24,16 @@ pub struct Facts<'a> {
     wanted: RefCell<Wanted>,
     /// What a watch has answered in place of the API server.
     unconfirmed: RefCell<BTreeSet<Query>>,
+    /// The last answer of [`watched`](Self::watched) for each index, as many policies read the same objects.
+    last_watched: RefCell<BTreeMap<Arc<Index>, Watched>>,
     rounds_left: Cell<u8>,
     work: WorkLimit,
+}
+
+struct Watched {
+    namespace: String,
+    name: String,
+    object: Fact<Arc<Document>>,
 }
 
 impl<'a> Facts<'a> {
@@ -36,6 +44,7 @@ impl<'a> Facts<'a> {
             fetched: BTreeMap::new(),
             wanted: RefCell::default(),
             unconfirmed: RefCell::default(),
+            last_watched: RefCell::default(),
             rounds_left: Cell::new(MAX_ROUNDS),
             work: WorkLimit::default(),
         }
@@ -56,17 +65,26 @@ impl<'a> Facts<'a> {
 
     /// Whether [`object`](Self::object) can be answered without a call.
     pub fn has_object_at_hand(&self, kind: &Kind<'_>, namespace: &str, name: &str) -> bool {
-        self.is_at_hand(&by_name(kind, namespace, name, true))
+        let query = by_name(kind, namespace, name, true);
+        self.fetched.contains_key(&query) || self.store.answer(&query).is_some()
     }
 
     /// An object of an index that keeps objects under their names. If a watch has the answer, a write that
     /// is allowed costs no call.
     pub fn watched(&self, index: &Arc<Index>, namespace: &str, name: &str) -> Fact<Arc<Document>> {
-        let query = by_name(&index.kind, namespace, name, true);
-        let watched = if self.is_at_hand(&query) { None } else { self.ask_watch(index, namespace, name) };
-        let Some(answer) = watched else { return self.ask(query).and_then(first_object) };
-        self.unconfirmed.borrow_mut().insert(query);
-        answer.and_then(first_object)
+        if let Some(last) = self.last_watched.borrow().get(index)
+            && last.namespace == namespace
+            && last.name == name
+        {
+            return last.object.clone();
+        }
+        let Some(answer) = self.ask_without_call(index, namespace, name) else {
+            return self.object(&index.kind, namespace, name);
+        };
+        let object = answer.and_then(first_object);
+        let last = Watched { namespace: namespace.to_owned(), name: name.to_owned(), object: object.clone() };
+        self.last_watched.borrow_mut().insert(index.clone(), last);
+        object
     }
 
     /// The object that a reference by `key` means: of several, the one with the lowest name.
@@ -121,6 +139,7 @@ impl<'a> Facts<'a> {
     /// Takes in a fetched answer.
     pub fn learn(&mut self, query: Query, answer: Answer) {
         self.fetched.insert(query, answer);
+        self.last_watched.get_mut().clear();
     }
 
     /// Ends a round, and returns what it lacked.
@@ -166,8 +185,17 @@ impl<'a> Facts<'a> {
         self.rounds_left.set(0);
     }
 
-    fn is_at_hand(&self, query: &Query) -> bool {
-        self.fetched.contains_key(query) || self.store.answer(query).is_some()
+    /// What the store or its watch says of an object, unless the API server has been asked.
+    fn ask_without_call(&self, index: &Arc<Index>, namespace: &str, name: &str) -> Option<Answer> {
+        let query = by_name(&index.kind, namespace, name, true);
+        if self.fetched.contains_key(&query) {
+            return None;
+        }
+        self.store.answer(&query).or_else(|| {
+            let answer = self.ask_watch(index, namespace, name)?;
+            self.unconfirmed.borrow_mut().insert(query);
+            Some(answer)
+        })
     }
 
     fn ask_watch(&self, index: &Arc<Index>, namespace: &str, name: &str) -> Option<Answer> {

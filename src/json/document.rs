@@ -44,16 +44,20 @@ impl Document {
 
     pub(super) fn text(&self, text: Text) -> &str {
         match text {
-            Text::Plain(span) => self.slice(span),
+            Text::Plain { start, length } => {
+                self.slice(Span { start: start.get(), end: start.get() + length })
+            }
             Text::Escaped(slot) => self.unescaped(slot),
         }
     }
 
     /// Whether `text` is `wanted`. Most keys that a search passes differ in length, and are never read.
+    #[inline(always)]
     pub(super) fn text_is(&self, text: Text, wanted: &str) -> bool {
         match text {
-            Text::Plain(span) => {
-                (span.end - span.start) as usize == wanted.len() && self.slice(span) == wanted
+            Text::Plain { length, .. } => {
+                length as usize == wanted.len()
+                    && text.plain_bytes(self.text.as_bytes()) == Some(wanted.as_bytes())
             }
             Text::Escaped(slot) => self.unescaped(slot) == wanted,
         }

@@ -6,6 +6,7 @@
 mod canonical;
 mod document;
 mod draft;
+mod marks;
 mod scan;
 mod table;
 mod value;

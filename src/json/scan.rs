@@ -4,13 +4,11 @@ use std::sync::OnceLock;
 
 use smallvec::SmallVec;
 
-use super::table::{Node, Shape, Span, Table, Text};
+use super::marks::{Marks, end_of_plain_text};
+use super::table::{KeyFilter, Node, Shape, Span, Table, Text};
 
 /// Bounds the table to 56 MiB. Two objects of the 1.5 MiB that etcd stores cannot reach it.
 pub const MAX_VALUES: usize = 1 << 21;
-
-/// Members that are often large and seldom read by a rule.
-const DEFERRED: [&[u8]; 2] = [b"managedFields", b"status"];
 
 /// Why a text is not a [`Document`](super::Document). It never quotes the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,23 +30,15 @@ pub(super) fn scan(text: &str, defers: bool) -> Result<Table, ParseError> {
     u32::try_from(text.len()).map_err(|_| ParseError::TooLarge)?;
     // Kubernetes objects run to about one indexed value in 24 bytes.
     let nodes = Vec::with_capacity((text.len() / 24).clamp(4, 4096));
-    let mut scanner = Scanner {
-        bytes: text.as_bytes(),
-        at: 0,
-        values: 0,
-        defers,
-        table: Table { nodes, ..Table::default() },
-    };
-    scanner.value::<true>(0)?;
-    match scanner.peek() {
+    let mut scanner = Scanner { values: 0, defers, table: Table { nodes, ..Table::default() } };
+    let mut end = scanner.value::<true>(Cursor { bytes: text.as_bytes(), at: 0 }, 0)?;
+    match end.peek() {
         None => Ok(scanner.table),
-        Some(_) => Err(scanner.expected("the end of the text")),
+        Some(_) => Err(end.expected("the end of the text")),
     }
 }
 
-struct Scanner<'a> {
-    bytes: &'a [u8],
-    at: usize,
+struct Scanner {
     values: usize,
     defers: bool,
     table: Table,
@@ -59,133 +49,193 @@ struct Scanner<'a> {
 struct Open {
     node: u32,
     is_object: bool,
+    keys: KeyFilter,
 }
 
-impl Scanner<'_> {
-    /// Scans one whole value that lies `depth` deep. Without `INDEX` it is only checked.
-    fn value<const INDEX: bool>(&mut self, depth: usize) -> Result<(), ParseError> {
-        let mut open = SmallVec::<[Open; 32]>::new();
+impl Scanner {
+    /// Scans one whole value that lies `depth` deep, and returns its end. Without `INDEX` it is only checked.
+    fn value<'a, const INDEX: bool>(
+        &mut self,
+        mut text: Cursor<'a>,
+        depth: usize,
+    ) -> Result<Cursor<'a>, ParseError> {
+        let (mut parent, mut ancestors) = (None::<Open>, SmallVec::<[Option<Open>; 32]>::new());
         loop {
-            let in_object = open.last().is_some_and(|parent| parent.is_object);
-            let key = if in_object { self.key::<INDEX>()? } else { Text::Plain(Span::default()) };
+            let key = match &mut parent {
+                Some(Open { is_object: true, keys, .. }) => self.key::<INDEX>(&mut text, keys)?,
+                _ => Text::EMPTY,
+            };
             self.values += 1;
             if self.values > MAX_VALUES {
                 return Err(ParseError::TooLarge);
             }
 
-            let first = self.peek();
-            let start = self.at;
+            let first = text.peek();
+            let (start, node) = (text.at, self.table.nodes.len() as u32);
+            let mut has_children = false;
             let shape = match first {
-                Some(b'"') => match self.string::<INDEX>()? {
-                    Text::Plain(_) => Shape::PlainString,
+                Some(b'"') => match self.string::<INDEX>(&mut text)? {
+                    Text::Plain { .. } => Shape::PlainString,
                     Text::Escaped(slot) => Shape::EscapedString(slot),
                 },
-                Some(b'{' | b'[') if INDEX && self.is_deferred(key) => self.defer(depth + open.len())?,
-                Some(bracket @ (b'{' | b'[')) => {
-                    self.at += 1;
-                    open.push(Open { node: self.table.nodes.len() as u32, is_object: bracket == b'{' });
-                    self.table.depth = self.table.depth.max(depth + open.len());
-                    Shape::Array { end: 0 }
+                Some(b'{' | b'[') if INDEX && self.is_deferred(key, text.bytes) => {
+                    text = self.defer(text, depth + ancestors.len())?;
+                    Shape::Deferred(self.table.deferred - 1)
                 }
-                Some(b'-' | b'0'..=b'9') => self.number()?,
-                _ => self.word()?,
+                Some(bracket @ (b'{' | b'[')) => {
+                    let (is_object, keys) = (bracket == b'{', KeyFilter::NO_KEY);
+                    self.table.depth = self.table.depth.max(depth + ancestors.len() + 1);
+                    text.at += 1;
+                    has_children = text.peek() != Some(if is_object { b'}' } else { b']' });
+                    if has_children {
+                        ancestors.push(parent.replace(Open { node, is_object, keys }));
+                    } else {
+                        text.at += 1;
+                    }
+                    if is_object { Shape::Object(keys) } else { Shape::Array }
+                }
+                Some(b'-' | b'0'..=b'9') => text.number()?,
+                _ => text.word()?,
             };
             if INDEX {
-                self.table.nodes.push(Node { key, span: self.span_from(start), shape });
+                self.table.nodes.push(Node { key, span: text.span_from(start), shape, next: node + 1 });
             }
 
-            let just_opened = matches!(shape, Shape::Array { .. });
-            if just_opened && !matches!(self.peek(), Some(b'}' | b']')) {
+            if has_children {
                 continue;
             }
             loop {
-                let Some(&parent) = open.last() else { return Ok(()) };
-                if self.comma_or_close::<INDEX>(parent)? {
+                let Some(open) = parent else { return Ok(text) };
+                if self.comma_or_close::<INDEX>(&mut text, open)? {
                     break;
                 }
-                open.pop();
+                parent = ancestors.pop().flatten();
             }
         }
     }
 
     /// Whether another child of `parent` follows. If none does, `parent` is closed.
     #[inline(always)]
-    fn comma_or_close<const INDEX: bool>(&mut self, parent: Open) -> Result<bool, ParseError> {
-        let more = match (self.peek(), parent.is_object) {
+    fn comma_or_close<const INDEX: bool>(
+        &mut self,
+        text: &mut Cursor<'_>,
+        parent: Open,
+    ) -> Result<bool, ParseError> {
+        let more = match (text.peek(), parent.is_object) {
             (Some(b','), _) => true,
             (Some(b'}'), true) | (Some(b']'), false) => false,
-            (_, true) => return Err(self.expected("',' or '}'")),
-            (_, false) => return Err(self.expected("',' or ']'")),
+            (_, true) => return Err(text.expected("',' or '}'")),
+            (_, false) => return Err(text.expected("',' or ']'")),
         };
-        self.at += 1;
+        text.at += 1;
         if INDEX && !more {
-            let end = self.table.nodes.len() as u32;
+            let next = self.table.nodes.len() as u32;
             let node = &mut self.table.nodes[parent.node as usize];
-            node.span.end = self.at as u32;
-            node.shape = if parent.is_object { Shape::Object { end } } else { Shape::Array { end } };
+            (node.span.end, node.next) = (text.at as u32, next);
+            if parent.is_object {
+                node.shape = Shape::Object(parent.keys);
+            }
         }
         Ok(more)
     }
 
+    /// Whether it is a member that is often large, and seldom read by a rule.
     #[inline(always)]
-    fn is_deferred(&self, key: Text) -> bool {
-        matches!(key, Text::Plain(name)
-            if self.defers && DEFERRED.contains(&&self.bytes[name.start as usize..name.end as usize]))
+    fn is_deferred(&self, key: Text, bytes: &[u8]) -> bool {
+        self.defers && matches!(key.plain_bytes(bytes), Some(b"managedFields" | b"status"))
     }
 
     #[inline(never)]
-    fn defer(&mut self, depth: usize) -> Result<Shape, ParseError> {
-        self.value::<false>(depth)?;
+    fn defer<'a>(&mut self, text: Cursor<'a>, depth: usize) -> Result<Cursor<'a>, ParseError> {
         self.table.deferred += 1;
-        Ok(Shape::Deferred(self.table.deferred - 1))
+        self.value::<false>(text, depth)
     }
 
+    /// Scans a key with its colon, and adds it to the `keys` of its object.
     #[inline(always)]
-    fn key<const INDEX: bool>(&mut self) -> Result<Text, ParseError> {
-        if self.peek() != Some(b'"') {
-            return Err(self.expected("a key in double quotes"));
+    fn key<const INDEX: bool>(
+        &mut self,
+        text: &mut Cursor<'_>,
+        keys: &mut KeyFilter,
+    ) -> Result<Text, ParseError> {
+        if !text.is_at(b'"') {
+            return Err(text.expected("a key in double quotes"));
         }
-        let key = self.string::<INDEX>()?;
-        if self.peek() != Some(b':') {
-            return Err(self.expected("':'"));
+        let key = self.string::<INDEX>(text)?;
+        if !text.is_at(b':') {
+            return Err(text.expected("':'"));
         }
-        self.at += 1;
+        text.at += 1;
+        if INDEX {
+            *keys = key.plain_bytes(text.bytes).map_or(KeyFilter::ANY_KEY, |key| keys.with(key));
+        }
         Ok(key)
     }
 
     #[inline(always)]
-    fn string<const INDEX: bool>(&mut self) -> Result<Text, ParseError> {
-        let start = self.at;
-        self.at = end_of_plain_text(self.bytes, start + 1);
-        if self.bytes.get(self.at) == Some(&b'"') {
-            let text = Text::Plain(self.span_from(start + 1));
-            self.at += 1;
-            return Ok(text);
+    fn string<const INDEX: bool>(&mut self, text: &mut Cursor<'_>) -> Result<Text, ParseError> {
+        let quote = text.at;
+        text.at = end_of_plain_text(text.bytes, quote + 1);
+        if text.bytes.get(text.at) == Some(&b'"') {
+            text.at += 1;
+            return Ok(Text::after(quote, text.at - 1));
         }
-        self.rest_of_escaped_string()?;
+        text.at = text.end_of_escaped_string()?;
         let slot = self.table.escaped.len() as u32;
         if INDEX {
-            self.table.escaped.push((self.span_from(start), OnceLock::new()));
+            self.table.escaped.push((text.span_from(quote), OnceLock::new()));
         }
         Ok(Text::Escaped(slot))
     }
+}
 
+/// A position in the text. It is passed by value to what is not inlined, so that it can stay in registers.
+#[derive(Clone, Copy)]
+struct Cursor<'a> {
+    bytes: &'a [u8],
+    at: usize,
+}
+
+impl Cursor<'_> {
+    /// Moves to the next byte that is not white space.
+    #[inline(always)]
+    fn peek(&mut self) -> Option<u8> {
+        loop {
+            let byte = *self.bytes.get(self.at)?;
+            if byte > b' ' || !matches!(byte, b' ' | b'\n' | b'\r' | b'\t') {
+                return Some(byte);
+            }
+            self.at += 1;
+        }
+    }
+
+    /// Whether [`peek`](Self::peek) gives this byte. An API server writes no white space.
+    #[inline(always)]
+    fn is_at(&mut self, byte: u8) -> bool {
+        self.bytes.get(self.at) == Some(&byte) || self.peek() == Some(byte)
+    }
+
+    /// Where a string ends, from within it.
     #[inline(never)]
-    fn rest_of_escaped_string(&mut self) -> Result<(), ParseError> {
+    fn end_of_escaped_string(mut self) -> Result<usize, ParseError> {
         loop {
             let length = match self.bytes.get(self.at..).unwrap_or_default() {
                 [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
                 [b'\\', b'u', a, b, c, d, ..] if [a, b, c, d].into_iter().all(u8::is_ascii_hexdigit) => 6,
                 [b'\\', ..] => return Err(self.expected("an escape sequence")),
-                [b'"', ..] => break,
+                [b'"', ..] => return Ok(self.at + 1),
                 _ => return Err(self.expected("the end of the string")),
             };
-            self.at = end_of_plain_text(self.bytes, self.at + length);
+            self.at += length;
+            // The JSON in kubectl's annotation has an escaped quote every few bytes.
+            while Marks::at(self.bytes, self.at).is_some_and(Marks::are_only_escaped_quotes) {
+                self.at += Marks::WIDTH;
+            }
+            self.at = end_of_plain_text(self.bytes, self.at);
         }
-        self.at += 1;
-        Ok(())
     }
 
+    #[inline(always)]
     fn number(&mut self) -> Result<Shape, ParseError> {
         self.take(b"-");
         if !self.take(b"0") {
@@ -201,12 +251,14 @@ impl Scanner<'_> {
         Ok(Shape::Number)
     }
 
+    #[inline(always)]
     fn digits(&mut self) -> Result<(), ParseError> {
         let count = self.bytes[self.at..].iter().take_while(|byte| byte.is_ascii_digit()).count();
         self.at += count;
         if count == 0 { Err(self.expected("a digit")) } else { Ok(()) }
     }
 
+    #[inline(always)]
     fn word(&mut self) -> Result<Shape, ParseError> {
         let (length, shape) = match self.bytes[self.at..] {
             [b't', b'r', b'u', b'e', ..] => (4, Shape::Bool(true)),
@@ -226,44 +278,13 @@ impl Scanner<'_> {
         found
     }
 
-    /// The next byte that is not white space.
-    #[inline(always)]
-    fn peek(&mut self) -> Option<u8> {
-        loop {
-            let byte = *self.bytes.get(self.at)?;
-            if byte > b' ' || !matches!(byte, b' ' | b'\n' | b'\r' | b'\t') {
-                return Some(byte);
-            }
-            self.at += 1;
-        }
-    }
-
-    fn span_from(&self, start: usize) -> Span {
+    fn span_from(self, start: usize) -> Span {
         Span { start: start as u32, end: self.at as u32 }
     }
 
-    #[cold]
-    fn expected(&self, expected: &'static str) -> ParseError {
+    fn expected(self, expected: &'static str) -> ParseError {
         ParseError::Syntax { offset: self.at, expected }
     }
-}
-
-/// The first quote, backslash or control character from `at` on, looking at eight bytes at a time.
-#[inline(always)]
-fn end_of_plain_text(bytes: &[u8], mut at: usize) -> usize {
-    const ONES: u64 = u64::MAX / 255;
-    // Sets the top bit of the first byte that is below `bound`. Later bytes may be marked wrongly.
-    let below = |word: u64, bound: u8| word.wrapping_sub(ONES * u64::from(bound)) & !word;
-    while let Some(chunk) = bytes.get(at..).and_then(<[u8]>::first_chunk) {
-        let word = u64::from_le_bytes(*chunk);
-        let equal_to = |byte: u8| below(word ^ (ONES * u64::from(byte)), 1);
-        let marks = (equal_to(b'"') | equal_to(b'\\') | below(word, b' ')) & (ONES << 7);
-        if marks != 0 {
-            return at + marks.trailing_zeros() as usize / 8;
-        }
-        at += 8;
-    }
-    at + bytes.iter().skip(at).take_while(|byte| !matches!(byte, b'"' | b'\\' | ..b' ')).count()
 }
 
 #[cfg(test)]

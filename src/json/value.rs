@@ -66,8 +66,8 @@ impl<'a> Value<'a> {
             Shape::Bool(_) => Type::Bool,
             Shape::Number => Type::Number,
             Shape::PlainString | Shape::EscapedString(_) => Type::String,
-            Shape::Array { .. } => Type::Array,
-            Shape::Object { .. } => Type::Object,
+            Shape::Array => Type::Array,
+            Shape::Object(_) => Type::Object,
             Shape::Deferred(_) if self.raw().starts_with('[') => Type::Array,
             Shape::Deferred(_) => Type::Object,
         }
@@ -141,20 +141,32 @@ impl<'a> Value<'a> {
         self.members().map(|member| (member.key(), member)).collect()
     }
 
+    #[inline(always)]
     fn children_if(self, wanted: Type) -> Children<'a> {
-        let Node { span, shape, .. } = *self.node();
-        let end = match (shape, wanted) {
-            (Shape::Array { end }, Type::Array) | (Shape::Object { end }, Type::Object) => end,
-            (Shape::Deferred(slot), _) => return self.document.expand(slot, span).root().children_if(wanted),
-            _ => 0,
+        let Self { document, index } = match self.node().shape {
+            Shape::Deferred(slot) => self.document.expand(slot, self.node().span).root(),
+            _ => self,
         };
-        Children { document: self.document, nodes: self.index + 1..end }
+        let node = Self::at(document, index).node();
+        let has_them =
+            matches!((node.shape, wanted), (Shape::Array, Type::Array) | (Shape::Object(_), Type::Object));
+        Children { document, nodes: index + 1..if has_them { node.next } else { 0 } }
     }
 
     /// The member with this name, unless it is `null`. It scans the object, so iterate a large map instead.
+    #[inline]
     pub fn get(self, name: &str) -> Option<Self> {
-        let has_name = |member: &Self| member.document.text_is(member.node().key, name);
-        self.members().find(has_name).filter(|member| !member.is_null())
+        if self.surely_lacks(name) { None } else { self.search(name) }
+    }
+
+    /// Whether it is an object that, as can be told without a search, has no member of this name.
+    #[inline]
+    pub fn surely_lacks(self, name: &str) -> bool {
+        matches!(self.node().shape, Shape::Object(keys) if !keys.may_hold(name))
+    }
+
+    fn search(self, name: &str) -> Option<Self> {
+        self.members().next_named(name).filter(|member| !member.is_null())
     }
 
     /// The value at the end of a chain of members.
@@ -216,14 +228,34 @@ pub struct Children<'a> {
     nodes: Range<u32>,
 }
 
+impl<'a> Children<'a> {
+    /// The next member with this key.
+    #[inline(always)]
+    pub fn next_named(&mut self, name: &str) -> Option<Value<'a>> {
+        let nodes = self.document.table.nodes.get(..self.nodes.end as usize)?;
+        loop {
+            let index = self.nodes.start;
+            let node = nodes.get(index as usize)?;
+            self.nodes.start = node.next;
+            if self.document.text_is(node.key, name) {
+                return Some(Value::at(self.document, index));
+            }
+        }
+    }
+
+    /// At most how many are left, as told without passing them.
+    pub fn max_count(&self) -> usize {
+        self.nodes.len()
+    }
+}
+
 impl<'a> Iterator for Children<'a> {
     type Item = Value<'a>;
 
+    #[inline(always)]
     fn next(&mut self) -> Option<Value<'a>> {
         let child = Value::at(self.document, self.nodes.next()?);
-        if let Shape::Array { end } | Shape::Object { end } = child.node().shape {
-            self.nodes.start = end;
-        }
+        self.nodes.start = child.node().next;
         Some(child)
     }
 }

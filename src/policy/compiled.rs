@@ -2,9 +2,10 @@
 
 use super::data::DataSources;
 use super::matching::Match;
+use super::outline::Outline;
 use super::reach::FailurePolicy;
 use super::reads::FieldRead;
-use super::rule::Rule;
+use super::rule::{Rule, RuleBits};
 use super::run::Run;
 use super::variables::Evaluator;
 use super::walk::Spot;
@@ -20,6 +21,7 @@ pub struct Compiled {
     pub failure_policy: Option<FailurePolicy>,
     pub data: DataSources,
     pub rules: Vec<Rule>,
+    pub outline: Option<Outline>,
     pub reads: Vec<FieldRead>,
     /// What looks like a mistake, whatever the schemas of its kinds say.
     pub warnings: Vec<Violation>,
@@ -29,7 +31,7 @@ impl Compiled {
     /// Judges `request.object`, which lies at `root` of what is written.
     pub fn judge(&self, request: &Request<'_>, root: Place<'_>, facts: &Facts<'_>, report: &mut Report) {
         let matching = &self.matching;
-        if !matching.selects_object(request) {
+        if !matching.selects_object(request) || matching.excludes_namespace_named(request.namespace) {
             return;
         }
         let data = self.data.gather(request.namespace, facts);
@@ -45,7 +47,9 @@ impl Compiled {
         if !defers_namespace && !matching.selects_namespace(request, facts, report) {
             return;
         }
-        let run = &mut Run::new(request, facts, evaluator, report, matching.pods);
+        let with_work =
+            self.outline.as_ref().map_or(RuleBits::ALL, |outline| outline.rules_with_work(request.object));
+        let run = &mut Run::new(request, facts, evaluator, report, matching.pods, with_work);
         run.rules(&self.rules, &Spot::at(root, request.old));
         if defers_namespace && !report.findings().is_empty() {
             // This asks for it, so the round is thrown away, and the next has it at hand.

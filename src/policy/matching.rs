@@ -34,13 +34,17 @@ pub struct Requirement {
     pub must_have: bool,
 }
 
+impl Requirement {
+    fn is_met(&self, label: Option<&str>) -> bool {
+        let counts = |value: &str| self.values.is_empty() || self.values.iter().any(|wanted| wanted == value);
+        label.is_some_and(counts) == self.must_have
+    }
+}
+
 impl Selector {
     /// Whether it selects what has these labels.
     pub fn selects<'a>(&self, label: impl Fn(&str) -> Option<&'a str>) -> bool {
-        self.0.iter().all(|Requirement { key, values, must_have }| {
-            let counts = |value: &str| values.is_empty() || values.iter().any(|wanted| wanted == value);
-            label(key).is_some_and(counts) == *must_have
-        })
+        self.0.iter().all(|requirement| requirement.is_met(label(&requirement.key)))
     }
 }
 
@@ -54,6 +58,13 @@ impl Match {
     pub fn schema_kinds(&self) -> &[Kind<'static>] {
         static ONLY_POD: [Kind<'static>; 1] = [POD];
         if self.pods { &ONLY_POD } else { &self.kinds }
+    }
+
+    /// Whether the name of a Namespace already rules it out, whatever its other labels.
+    pub fn excludes_namespace_named(&self, name: &str) -> bool {
+        let is_unmet =
+            |requirement: &Requirement| requirement.key == NAME_LABEL && !requirement.is_met(Some(name));
+        !name.is_empty() && self.namespaces.0.iter().any(is_unmet)
     }
 
     pub fn selects_object(&self, request: &Request<'_>) -> bool {

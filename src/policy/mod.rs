@@ -12,6 +12,7 @@ mod load;
 mod matching;
 mod missing_field;
 mod mistakes;
+mod outline;
 mod own_validator;
 mod owner;
 mod path;
@@ -21,7 +22,6 @@ mod reads;
 mod rule;
 mod run;
 mod scalar;
-mod shortcut;
 #[cfg(test)]
 mod tests;
 mod validator;

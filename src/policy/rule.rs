@@ -1,7 +1,8 @@
 //! A rule, compiled.
 
 use std::cmp::Ordering;
-use std::collections::HashSet;
+use std::collections::BTreeSet;
+use std::ops::BitOrAssign;
 use std::sync::Arc;
 
 use super::path::Step;
@@ -33,6 +34,31 @@ pub struct Rule {
     /// The same of `self`, for a violation of its `expression`. If there are none, all of `self` counts.
     pub self_reads: Vec<Vec<String>>,
     pub needs: Needs,
+    /// Itself, and the rules that are nested in it.
+    pub bits: RuleBits,
+}
+
+/// Some rules of a policy. Past 64, several share a bit, so the set may hold more than was put into it.
+#[derive(Clone, Copy, Default)]
+pub struct RuleBits(u64);
+
+impl RuleBits {
+    pub const ALL: Self = Self(u64::MAX);
+
+    /// The rule with this number, and its `nested` ones.
+    pub fn of(number: usize, nested: &[Rule]) -> Self {
+        Self(nested.iter().fold(1 << (number % 64), |bits, rule| bits | rule.bits.0))
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+impl BitOrAssign for RuleBits {
+    fn bitor_assign(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
 }
 
 /// A check of a value that is present.
@@ -63,9 +89,9 @@ impl Check {
 pub struct Choices {
     /// With `as`, all of them.
     pub scalars: Vec<Scalar>,
-    pub texts: HashSet<String>,
+    pub texts: BTreeSet<String>,
     /// The canonical texts of those that are no strings.
-    pub others: HashSet<String>,
+    pub others: BTreeSet<String>,
     pub detail: String,
 }
 

@@ -3,8 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use super::data::Data;
-use super::shortcut::Shortcut;
-use crate::cel::{self, Budget, Datum, Environment, Failure, Program};
+use crate::cel::{self, Budget, Datum, Direct, Environment, Failure, Input, Program};
 use crate::engine::{Fact, Facts, Operation, Request, Unknown};
 use crate::json::{Document, Value};
 
@@ -75,13 +74,15 @@ pub struct Read {
 pub struct Expression {
     program: Program,
     reads: Vec<Read>,
-    shortcut: Option<Shortcut>,
+    direct: Option<Direct>,
+    /// By variable.
+    is_mentioned: [bool; Variable::ALL.len()],
 }
 
 impl Expression {
     /// Compiles `source`, or says what is wrong with it.
     pub fn compile(source: &str) -> Result<Self, String> {
-        let program = ENVIRONMENT.compile(source)?;
+        let (program, direct) = ENVIRONMENT.compile_with_direct(source)?;
         let mut reads = Vec::new();
         for cel::Read { variable, path } in program.reads() {
             let Some(variable) = Variable::named(variable) else { continue };
@@ -90,7 +91,8 @@ impl Expression {
             }
             reads.push(Read { variable, path: path.clone() });
         }
-        Ok(Self { program, reads, shortcut: Shortcut::of(source) })
+        let is_mentioned = Variable::ALL.map(|variable| program.mentions(variable.name()));
+        Ok(Self { program, reads, direct, is_mentioned })
     }
 
     pub fn source(&self) -> &str {
@@ -117,7 +119,7 @@ impl Expression {
     }
 
     pub fn mentions(&self, variable: Variable) -> bool {
-        self.reads.iter().any(|read| read.variable == variable)
+        self.is_mentioned[variable as usize]
     }
 
     pub fn reads_user(&self) -> bool {
@@ -192,10 +194,12 @@ impl<'a> Evaluator<'a> {
         if let Some(why) = self.lacks(expression) {
             return Err(why.to_string());
         }
-        if let Some(shortcut) = &expression.shortcut
-            && self.shared.request.operation != Operation::Delete
-            && let Some(holds) = shortcut.holds(self.shared.request.object)
-        {
+        let input = |position: usize| {
+            Variable::ALL
+                .get(position)
+                .map_or(Input::Other, |variable| self.shared.input(*variable, value, old))
+        };
+        if let Some(holds) = expression.direct.as_ref().and_then(|direct| direct.holds(&input)) {
             return Ok(holds);
         }
         let outcome =
@@ -230,38 +234,48 @@ impl<'a> Evaluator<'a> {
 }
 
 impl<'a> Shared<'a> {
+    fn input<'v>(&self, variable: Variable, value: Option<Value<'v>>, old: Option<Value<'v>>) -> Input<'v>
+    where
+        'a: 'v,
+    {
+        let Self { request, data, .. } = *self;
+        match variable {
+            Variable::Value => value.into(),
+            Variable::OldValue => old.into(),
+            Variable::Object if request.operation == Operation::Delete => Input::Null,
+            Variable::Object => Input::Json(request.object),
+            Variable::OldObject => request.old.into(),
+            Variable::Request => Input::Other,
+            Variable::Namespace => of_fact(&data.namespace),
+            Variable::Params => of_fact(&data.params),
+        }
+    }
+
     fn bind<'v>(&mut self, name: &str, value: Option<Value<'v>>, old: Option<Value<'v>>) -> Datum<'v>
     where
         'a: 'v,
     {
-        let (request, data) = (self.request, self.data);
         match Variable::named(name) {
             Some(Variable::Value) => Datum::without_nulls(value),
             Some(Variable::OldValue) => Datum::without_nulls(old),
             Some(other) => {
-                self.bound[other as usize].get_or_insert_with(|| of_review(other, request, data)).clone()
+                let (input, request) = (self.input(other, None, None), self.request);
+                let convert = || match input {
+                    Input::Json(json) => Datum::without_nulls(Some(json)),
+                    Input::Null => Datum::null(),
+                    Input::Other => of_request(request),
+                };
+                self.bound[other as usize].get_or_insert_with(convert).clone()
             }
             None => Datum::null(),
         }
     }
 }
 
-fn of_review<'a>(variable: Variable, request: &'a Request<'a>, data: &'a Data) -> Datum<'a> {
-    match variable {
-        Variable::Object if request.operation == Operation::Delete => Datum::null(),
-        Variable::Object => Datum::without_nulls(Some(request.object)),
-        Variable::OldObject => Datum::without_nulls(request.old),
-        Variable::Namespace => of_fact(&data.namespace),
-        Variable::Params => of_fact(&data.params),
-        Variable::Request => of_request(request),
-        Variable::Value | Variable::OldValue => Datum::null(),
-    }
-}
-
-fn of_fact(fact: &Fact<Arc<Document>>) -> Datum<'_> {
+fn of_fact(fact: &Fact<Arc<Document>>) -> Input<'_> {
     match fact {
-        Fact::Present(object) => Datum::without_nulls(Some(object.root())),
-        Fact::Absent | Fact::Unknown(_) => Datum::null(),
+        Fact::Present(object) => Input::Json(object.root()),
+        Fact::Absent | Fact::Unknown(_) => Input::Null,
     }
 }
 

@@ -37,14 +37,25 @@ impl<'a> Old<'a> {
     }
 
     /// An old value of the wrong shape holds nothing to compare with, so it can be repaired.
+    #[inline]
+    fn member(self, name: &str) -> Self {
+        match self {
+            Self::Present(object) if object.json_type() == Type::Object => {
+                object.get(name).map_or(Self::Absent, Self::Present)
+            }
+            Self::Present(_) | Self::Unpaired => Self::Unpaired,
+            Self::Absent => Self::Absent,
+        }
+    }
+
     fn after(self, step: &Step) -> Self {
-        let Self::Present(value) = self else { return self };
-        let child = match (value.json_type(), step, step.name()) {
-            (Type::Array, Step::Index(index, _), _) => value.items().nth(*index as usize),
-            (Type::Object, _, Some(name)) => value.get(name),
-            _ => return Self::Unpaired,
-        };
-        child.filter(|child| !child.is_null()).map_or(Self::Absent, Self::Present)
+        match (self, step) {
+            (Self::Present(list), Step::Index(index, _)) if list.json_type() == Type::Array => {
+                let item = list.items().nth(*index as usize);
+                item.filter(|item| !item.is_null()).map_or(Self::Absent, Self::Present)
+            }
+            _ => step.name().map_or(Self::Unpaired, |name| self.member(name)),
+        }
     }
 }
 
@@ -55,8 +66,8 @@ enum Label<'a> {
     Position,
     /// An item that `[*]` picked.
     AnyItem,
-    Name(Value<'a>),
-    Nameless,
+    /// An item that `[name=*]` picked, with the field that names it.
+    NamedBy(&'a str),
 }
 
 /// Where the items that `[*]` picks are found again.
@@ -80,6 +91,13 @@ pub struct Spot<'a> {
 
 /// What a path needed a value to be, where it could go no further: "a list".
 pub struct Misshapen(pub &'static str);
+
+/// Whether a walk goes on to the spots where neither object has a value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Vacancies {
+    Visited,
+    Skipped,
+}
 
 type Visitor<'v> = dyn FnMut(&Spot<'_>, Result<(), Misshapen>) + 'v;
 
@@ -114,24 +132,21 @@ impl<'a> Spot<'a> {
         let identify = |(segment, spot): (&Segment, &Self)| match spot.label {
             Label::Position => segment.clone(),
             Label::AnyItem if items == Items::AtTheirIndex => segment.clone(),
-            Label::Name(name) if name.raw().len() <= MAX_NAME_BYTES => {
-                Segment::Key(name.canonical(Nulls::Absent))
-            }
-            Label::AnyItem | Label::Name(_) | Label::Nameless => ANY_ITEM,
+            Label::AnyItem => ANY_ITEM,
+            Label::NamedBy(field) => match spot.value().and_then(|item| item.get(field)) {
+                Some(name) if name.raw().len() <= MAX_NAME_BYTES => {
+                    Segment::Key(name.canonical(Nulls::Absent))
+                }
+                _ => ANY_ITEM,
+            },
         };
         let steps = upwards.take_while(|spot| spot.parent.is_some());
         self.place.path().segments().iter().rev().zip(steps).map(identify).collect()
     }
 
-    /// Whether `steps` start with a field that the object here does not have, and so lead to no value.
-    pub fn lacks_first_field(&self, steps: &[Step]) -> bool {
-        let (Some(Step::Field(name)), Some(value)) = (steps.first(), self.value()) else { return false };
-        value.json_type() == Type::Object && value.get(name).is_none()
-    }
-
     /// Calls `each` with every present value at the end of `steps`.
     pub fn values(&self, steps: &[Step], mut each: impl FnMut(Value<'_>)) {
-        self.unpaired().visit(steps, &mut |spot, reached| {
+        self.unpaired().visit(steps, Vacancies::Skipped, &mut |spot, reached| {
             if let (Ok(()), Some(value)) = (reached, spot.value()) {
                 each(value);
             }
@@ -139,26 +154,50 @@ impl<'a> Spot<'a> {
     }
 
     /// Calls `visitor` with every spot at the end of `steps`, and with every value that is in their way.
-    pub fn visit(&self, steps: &[Step], visitor: &mut Visitor<'_>) {
-        let Some((step, rest)) = steps.split_first() else { return visitor(self, Ok(())) };
-        let mut enter =
-            |place, old, label| Spot { place, old, label, parent: Some(self) }.visit(rest, visitor);
+    #[inline(always)]
+    pub fn visit(&self, steps: &[Step], vacancies: Vacancies, visitor: &mut Visitor<'_>) {
+        match steps.split_first() {
+            None => visitor(self, Ok(())),
+            Some((Step::Field(name), _)) if vacancies == Vacancies::Skipped && self.surely_lacks(name) => {}
+            Some((Step::Field(name), rest)) => self.visit_field(name, rest, vacancies, visitor),
+            Some((step, rest)) => self.visit_in_brackets(step, rest, vacancies, visitor),
+        }
+    }
+
+    #[inline(always)]
+    fn surely_lacks(&self, name: &str) -> bool {
+        self.old.value().is_none() && self.value().is_some_and(|object| object.surely_lacks(name))
+    }
+
+    fn visit_field(&self, name: &str, rest: &[Step], vacancies: Vacancies, visitor: &mut Visitor<'_>) {
+        if self.value().is_some_and(|value| value.json_type() != Type::Object) {
+            return visitor(self, Err(Misshapen("an object")));
+        }
+        let field = self.child(self.place.field(name), self.old.member(name), Label::Position);
+        if vacancies == Vacancies::Visited || !field.is_vacant() {
+            field.visit(rest, vacancies, visitor);
+        }
+    }
+
+    fn visit_in_brackets(&self, step: &Step, rest: &[Step], vacancies: Vacancies, visitor: &mut Visitor<'_>) {
+        let mut enter = |spot: Spot<'_>| {
+            if vacancies == Vacancies::Visited || !spot.is_vacant() {
+                spot.visit(rest, vacancies, visitor);
+            }
+        };
         let old_items = || self.old.value().into_iter().flat_map(Value::items);
         match (step, self.value().map(Value::json_type)) {
-            (Step::Field(name), None | Some(Type::Object)) => {
-                enter(self.place.field(name), self.old.after(step), Label::Position);
-            }
             (Step::Index(index, _), None | Some(Type::Array)) => {
-                enter(self.place.item(*index), self.old.after(step), Label::Position);
+                enter(self.child(self.place.item(*index), self.old.after(step), Label::Position));
             }
             (Step::Key(key) | Step::Index(_, key), None | Some(Type::Object)) => {
-                enter(self.place.entry(key), self.old.after(step), Label::Position);
+                enter(self.child(self.place.entry(key), self.old.after(step), Label::Position));
             }
-            (Step::Each | Step::EachBy(_) | Step::EachWithPrefix(_) | Step::Items, None) => {}
+            (_, None) => {}
             (Step::Each | Step::Items, Some(Type::Array)) => {
                 let mut partners = old_items();
                 for item in self.place.items() {
-                    enter(item, Old::partner(partners.next()), Label::AnyItem);
+                    enter(self.child(item, Old::partner(partners.next()), Label::AnyItem));
                 }
             }
             (Step::Each | Step::EachWithPrefix(_), Some(Type::Object)) => {
@@ -168,17 +207,20 @@ impl<'a> Spot<'a> {
                 let old_entries = self.old.value().into_iter().flat_map(Value::members);
                 let mut partners = Partners::new(old_entries.map(|entry| (Name::Text(entry.key()), entry)));
                 for entry in self.place.entries().filter(is_picked) {
-                    enter(entry, partners.take(Name::Text(entry.key())), Label::Position);
+                    enter(self.child(entry, partners.take(Name::Text(entry.key())), Label::Position));
+                }
+            }
+            (Step::EachBy(field), Some(Type::Array)) if self.old.value().is_none() => {
+                for item in self.place.items() {
+                    enter(self.child(item, Old::Unpaired, Label::NamedBy(field)));
                 }
             }
             (Step::EachBy(field), Some(Type::Array)) => {
-                let mut partners =
-                    Partners::new(old_items().filter_map(|item| Some((Name::of(item.get(field)?), item))));
-                for item in self.place.items() {
-                    match item.value().and_then(|item| item.get(field)) {
-                        Some(name) => enter(item, partners.take(Name::of(name)), Label::Name(name)),
-                        None => enter(item, Old::Unpaired, Label::Nameless),
-                    }
+                let name_of = |item: Value<'a>| item.get(field).map(Name::of);
+                let mut partners = Partners::new(old_items().filter_map(|item| Some((name_of(item)?, item))));
+                for (item, value) in self.place.items().zip(self.value().into_iter().flat_map(Value::items)) {
+                    let old = name_of(value).map_or(Old::Unpaired, |name| partners.take(name));
+                    enter(self.child(item, old, Label::NamedBy(field)));
                 }
             }
             (Step::Field(_), _) => visitor(self, Err(Misshapen("an object"))),
@@ -186,6 +228,14 @@ impl<'a> Spot<'a> {
             (Step::Index(..) | Step::Each, _) => visitor(self, Err(Misshapen("a list or a map"))),
             (Step::EachBy(_) | Step::Items, _) => visitor(self, Err(Misshapen("a list"))),
         }
+    }
+
+    fn child<'c>(&'c self, place: Place<'c>, old: Old<'c>, label: Label<'c>) -> Spot<'c> {
+        Spot { place, old, label, parent: Some(self) }
+    }
+
+    fn is_vacant(&self) -> bool {
+        self.value().is_none() && self.old.value().is_none()
     }
 }
 

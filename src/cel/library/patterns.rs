@@ -1,6 +1,7 @@
 //! Regular expressions.
 
 use std::any::Any;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use cel::ExecutionError;
@@ -110,9 +111,13 @@ impl LiteralPattern {
     pub fn new(pattern: Pattern) -> Self {
         Self(Arc::new(pattern))
     }
+}
 
-    pub fn size(&self) -> usize {
-        self.0.size()
+impl Deref for LiteralPattern {
+    type Target = Pattern;
+
+    fn deref(&self) -> &Pattern {
+        &self.0
     }
 }
 

@@ -1,3 +1,4 @@
+mod direct;
 mod field_policy;
 mod kubernetes;
 mod limits;

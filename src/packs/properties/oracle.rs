@@ -36,6 +36,7 @@ fn is_same(ours: Value<'_>, theirs: &Json) -> bool {
                 ours.members().map(|member| (member.key(), member)).collect();
             ours.json_type() == Type::Object
                 && last.len() == members.len()
+                && !members.keys().any(|key| ours.surely_lacks(key))
                 && members
                     .iter()
                     .all(|(key, theirs)| last.get(&**key).is_some_and(|ours| is_same(*ours, theirs)))

@@ -17,6 +17,7 @@ pub use shape::misfits;
 use super::compiled::Compiled;
 use super::crd::{self, KIND};
 use super::data::{DataSources, Params};
+use super::outline::Outline;
 use super::reach::FailurePolicy;
 use super::reads::FieldRead;
 use crate::engine::builtin::POLICY_VALID;
@@ -82,6 +83,7 @@ struct Loader<'r> {
     warnings: Vec<Violation>,
     ids: HashSet<String>,
     reads: Vec<FieldRead>,
+    compiled_rules: usize,
     rules: Allowance,
     paths: Allowance,
     patterns: Allowance,
@@ -106,6 +108,7 @@ pub fn compile(object: Value<'_>, report: &mut Report) -> Option<Compiled> {
         warnings: Vec::new(),
         ids: HashSet::new(),
         reads: Vec::new(),
+        compiled_rules: 0,
         rules: Allowance::new(MAX_RULES, "rules"),
         paths: Allowance::new(MAX_PATHS, "paths, where a nested rule's count once for each of its parent's"),
         patterns: Allowance::new(MAX_PATTERNS, "patterns"),
@@ -124,6 +127,7 @@ pub fn compile(object: Value<'_>, report: &mut Report) -> Option<Compiled> {
         failure_policy: text(&spec.field("failurePolicy")).and_then(FailurePolicy::parse),
         // What no expression reads is not looked up.
         data: DataSources::new(data.reads_namespace, if data.reads_params { data.params } else { None }),
+        outline: Outline::of(&rules),
         rules,
         reads,
         warnings,

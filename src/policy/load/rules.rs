@@ -9,7 +9,7 @@ use crate::field::text::on_one_line;
 use crate::json::{Type, Value};
 use crate::policy::crd::MAX_RULE_NESTING;
 use crate::policy::path::Step;
-use crate::policy::rule::{Change, Check, MAX_MESSAGE_BYTES, Needs, Rule};
+use crate::policy::rule::{Change, Check, MAX_MESSAGE_BYTES, Needs, Rule, RuleBits};
 use crate::policy::scalar::Notation;
 use crate::policy::variables::{Expression, Variable};
 use crate::policy::zero_values::ZeroTest;
@@ -116,8 +116,11 @@ impl Loader<'_> {
             message_expression: self.message_expression(&at.field("messageExpression")),
             nested: self.rule_list(&at.field("rules"), &for_nested),
             needs: Needs::default(),
+            bits: RuleBits::default(),
         };
         rule.needs = rule.find_needs();
+        rule.bits = RuleBits::of(self.compiled_rules, &rule.nested);
+        self.compiled_rules += 1;
         Some(rule)
     }
 

@@ -122,6 +122,8 @@ impl Choices {
         match (parsed, value.as_str()) {
             (Some(scalar), _) => self.scalars.contains(scalar),
             (None, Some(text)) => self.texts.contains(text),
+            // A boolean has one spelling.
+            (None, None) if value.as_bool().is_some() => self.others.contains(value.raw()),
             (None, None) => self.others.contains(&value.canonical(Nulls::Absent)),
         }
     }

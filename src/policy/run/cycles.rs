@@ -11,7 +11,7 @@ use crate::field::Reason;
 use crate::field::text::Printable;
 use crate::policy::path::Step;
 use crate::policy::rule::Graph;
-use crate::policy::walk::{MAX_NAME_BYTES, Misshapen, Spot};
+use crate::policy::walk::{MAX_NAME_BYTES, Misshapen, Spot, Vacancies};
 
 /// Spelling a cycle may search the whole graph, so a large one has only its first few spelled.
 const MAX_SEARCHED_EDGES: usize = 100_000;
@@ -41,13 +41,13 @@ impl Names {
 
     /// Calls `visitor` with every edge in `list`, and with every value of the wrong type.
     fn each_edge(&mut self, list: &Spot<'_>, graph: &Graph, visitor: &mut EdgeVisitor<'_>) {
-        list.unpaired().visit(&[Step::Items], &mut |item, reached| {
+        list.unpaired().visit(&[Step::Items], Vacancies::Visited, &mut |item, reached| {
             if let Err(misshapen) = reached {
                 return visitor(self, item, Err(misshapen));
             }
             let mut own = None;
             item.values(&graph.key, |name| own = name.as_str().map(|name| self.node(name)));
-            item.visit(&graph.edges, &mut |spot, reached| {
+            item.visit(&graph.edges, Vacancies::Visited, &mut |spot, reached| {
                 let edge = match (reached, spot.value().map(|edge| edge.as_str()), own) {
                     (Err(misshapen), ..) => Err(misshapen),
                     (Ok(()), Some(None), _) => Err(Misshapen("a string")),

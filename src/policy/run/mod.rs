@@ -10,10 +10,10 @@ mod subject;
 use std::collections::{HashMap, HashSet};
 
 use self::subject::{LastAnswer, Seen, Source, Subject};
-use super::rule::Rule;
+use super::rule::{Rule, RuleBits};
 use super::scalar::{Notation, Scalar, Unreadable};
 use super::variables::{Evaluator, Expression, Variable};
-use super::walk::{Misshapen, Spot};
+use super::walk::{Misshapen, Spot, Vacancies};
 use crate::engine::reader::Located;
 use crate::engine::{Facts, Finding, Operation, Report, Request, Unknown};
 use crate::field::{Path, Reason};
@@ -26,6 +26,8 @@ pub struct Run<'a, 'r> {
     report: &'r mut Report,
     /// Whether the policy has `match.pods`.
     is_on_pods: bool,
+    /// The other rules would find nothing.
+    with_work: RuleBits,
     evaluator: Evaluator<'a>,
     message_evaluator: Option<Evaluator<'a>>,
     last_answers: Vec<LastAnswer<'a>>,
@@ -44,12 +46,14 @@ impl<'a, 'r> Run<'a, 'r> {
         evaluator: Evaluator<'a>,
         report: &'r mut Report,
         is_on_pods: bool,
+        with_work: RuleBits,
     ) -> Self {
         Self {
             request,
             facts,
             report,
             is_on_pods,
+            with_work,
             evaluator,
             message_evaluator: None,
             last_answers: Vec::new(),
@@ -64,22 +68,20 @@ impl<'a, 'r> Run<'a, 'r> {
         let has_parent = parent.value().is_some();
         // A rule passes at most once over all that lies beneath.
         let steps = parent.value().map_or(0, |value| value.raw().len());
-        for rule in rules {
+        let (unpaired, with_work) = (parent.unpaired(), self.with_work);
+        for rule in rules.iter().filter(|rule| with_work.overlaps(rule.bits)) {
             if !self.facts.may_spend(steps) {
                 return;
             }
             if self.request.is_audit && rule.when.as_ref().is_some_and(Expression::reads_user) {
                 continue;
             }
-            let parent = if rule.needs.pairing { *parent } else { parent.unpaired() };
+            let parent = if rule.needs.pairing { parent } else { &unpaired };
             let mut seen = None;
-            let ignores_absent = !rule.is_required && parent.old.value().is_none();
+            // Most fields that a policy forbids or restricts are not written at all.
+            let vacancies = if rule.is_required { Vacancies::Visited } else { Vacancies::Skipped };
             for path in &rule.fields {
-                // Most fields that a policy forbids or restricts are not written at all.
-                if ignores_absent && parent.lacks_first_field(path) {
-                    continue;
-                }
-                parent.visit(path, &mut |spot, reached| match reached {
+                parent.visit(path, vacancies, &mut |spot, reached| match reached {
                     Ok(()) => self.field(rule, spot, has_parent, &mut seen),
                     Err(Misshapen(expected)) => self.misshapen(rule, spot, expected),
                 });

@@ -4,6 +4,7 @@ mod data;
 mod exceptions;
 mod library;
 mod loading;
+mod outline;
 mod pods;
 mod remote;
 mod requests;
