@@ -320,6 +320,20 @@ mod tests {
     }
 
     #[test]
+    fn a_string_ends_at_its_first_bare_quote_wherever_the_escapes_fall() {
+        for escapes in [r#"\"a\"\""#, r#"\\\""#, r#"\"\\"#, r#"\"\u0022"#] {
+            for padding in 0..2 * Marks::WIDTH {
+                let inside = format!("{escapes}{}{}", "x".repeat(padding), escapes.repeat(5));
+                let text = format!(r#"["{inside}","\"\"\"\"\"\"\"\"\"\""]"#);
+                let document = Document::parse(text.clone()).unwrap();
+                let ours: Vec<_> = document.root().items().map(|item| item.as_str().unwrap()).collect();
+                assert_eq!(ours, serde_json::from_str::<Vec<String>>(&text).unwrap());
+                assert!(Document::parse(text.replacen('x', "\n", 1)).is_err() || padding == 0, "{text}");
+            }
+        }
+    }
+
+    #[test]
     fn any_depth_is_scanned_without_recursion() {
         let text = format!(r#"{{"status":{}{}}}"#, "[".repeat(100_000), "]".repeat(100_000));
         let document = Document::parse(text).unwrap();
