@@ -12,26 +12,11 @@ mod run;
 use cel::IdedExpr;
 
 use self::node::Node;
+pub use self::run::Input;
 use super::library::LiteralPattern;
-use crate::json::Value;
 
 /// An expression that needs no interpreter on ordinary values.
 pub struct Direct(Node);
-
-/// What a variable holds. As for [`Datum::without_nulls`](super::Datum::without_nulls), `null` members are absent.
-#[derive(Clone, Copy)]
-pub enum Input<'a> {
-    Json(Value<'a>),
-    Null,
-    /// Only the interpreter can be given it.
-    Other,
-}
-
-impl<'a> From<Option<Value<'a>>> for Input<'a> {
-    fn from(json: Option<Value<'a>>) -> Self {
-        json.map_or(Self::Null, Self::Json)
-    }
-}
 
 impl Direct {
     /// `tree` is a valid expression as it was parsed, and `patterns` are its literal ones.

@@ -6,7 +6,6 @@ use std::iter;
 use bumpalo::Bump;
 use bumpalo::collections::{String as ArenaString, Vec as ArenaVec};
 
-use super::Input;
 use super::node::{Chain, Node, Operator};
 use crate::cel::meter::BYTES_PER_STEP;
 use crate::field::re2::Pattern;
@@ -21,6 +20,24 @@ const VALUES_PER_STEP: usize = 16;
 
 /// A search counts one for this many of its steps, since it seldom takes them all.
 const SEARCH_STEPS: usize = 64;
+
+/// Any integer can be written in this many. Reading a longer number would not be counted.
+const MAX_NUMBER_BYTES: usize = 24;
+
+/// What a variable holds. As for the interpreter, `null` members are absent.
+#[derive(Clone, Copy)]
+pub enum Input<'a> {
+    Json(Value<'a>),
+    Null,
+    /// Only the interpreter can be given it.
+    Other,
+}
+
+impl<'a> From<Option<Value<'a>>> for Input<'a> {
+    fn from(json: Option<Value<'a>>) -> Self {
+        json.map_or(Self::Null, Self::Json)
+    }
+}
 
 #[derive(Clone, Copy)]
 enum Plain<'a> {
@@ -38,6 +55,7 @@ impl<'a> Plain<'a> {
         match json.json_type() {
             Type::Null => Some(Self::Null),
             Type::Bool => json.as_bool().map(Self::Bool),
+            Type::Number if json.raw().len() > MAX_NUMBER_BYTES => None,
             Type::Number => json.as_integer().map(Self::Int),
             Type::String => json.as_str().map(Self::Text),
             Type::Array | Type::Object => Some(Self::Json(json)),

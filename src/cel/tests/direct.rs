@@ -87,6 +87,7 @@ fn large_values_are_left_to_the_interpreter_and_its_budget() {
         assert!(compiled.1.is_some(), "{source}");
         assert_eq!(confirmed(&compiled, &value.to_string()), None, "{source}");
     }
+    assert_eq!(confirmed(&compile("self == 1"), &format!("1.{}", "0".repeat(100))), None);
 }
 
 fn json_text() -> impl Strategy<Value = String> {

@@ -123,6 +123,20 @@ fn a_failed_lookup_denies_only_where_it_decides_which_rules_apply() {
 }
 
 #[test]
+fn a_namespace_that_its_name_rules_out_is_not_looked_up() {
+    let policy = policy(
+        "{match: {namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: shop, env: prod}}},
+            rules: [{field: spec, required: true}]}",
+    );
+    let object = object(json!({}));
+    let create = |namespace| {
+        causes(&judge_with(&policy, &Request::write(object.root(), None, namespace), &Unreachable))
+    };
+    assert_eq!(create("shop"), ["metadata.namespace NotChecked"]);
+    assert_eq!(create("blog"), [""; 0]);
+}
+
+#[test]
 fn a_namespace_is_in_no_namespace_whatever_the_review_says() {
     let policy = policy(
         "{match: {kinds: [{apiVersion: v1, kind: Namespace}], namespaceSelector: {matchLabels: {env: prod}}},
