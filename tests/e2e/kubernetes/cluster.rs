@@ -1,8 +1,8 @@
-//! `check --kubernetes --cluster`: the stored objects and the Namespaces are those of a real cluster.
+//! `check --kubernetes --cluster`: the stored objects, Namespaces, definitions and policies are those of a real cluster.
 
 use serde_json::Value;
 
-use crate::harness::{Cluster, ControlPlane, run};
+use crate::harness::{Cluster, ControlPlane, run, until};
 
 const MANIFESTS: &str = "---
 {apiVersion: v1, kind: ServiceAccount, metadata: {name: default}}
@@ -82,4 +82,42 @@ fn the_labels_of_a_live_namespace_set_the_level_of_pod_security() {
         .kubectl(&["label", "namespace", cluster.namespace(), "pod-security.kubernetes.io/enforce=baseline"])
         .ok();
     assert_eq!(findings(&cluster, pod), ["spec.hostPID pod-security-baseline/host-namespaces"]);
+}
+
+#[test]
+fn the_definitions_and_admission_policies_of_a_live_cluster_apply() {
+    // An admission policy would reach the other scenarios of a shared one.
+    let plane = ControlPlane::start();
+    let cluster = plane.create_namespace("shop");
+    cluster.install_crds(
+        "---
+        {apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: queues.example.com},
+          spec: {group: example.com, scope: Namespaced, names: {kind: Queue, plural: queues},
+            versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object,
+              properties: {spec: {type: object, properties: {shards: {type: integer, maximum: 8}}}}}}}]}}",
+    );
+    let policy = "---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: even},
+  spec: {validations: [{expression: 'object.spec.shards % 2 == 0'}], matchConstraints: {resourceRules:
+    [{apiGroups: [example.com], apiVersions: [v1], operations: [CREATE], resources: [queues]}]}}}
+---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: even},
+  spec: {policyName: even, validationActions: [Deny]}}";
+    cluster.apply(policy).ok();
+
+    let queue = |shards: u32| {
+        format!(
+            "---\n{{apiVersion: example.com/v1, kind: Queue, metadata: {{name: a}}, spec: {{shards: {shards}}}}}"
+        )
+    };
+    let is_accepted = |shards| {
+        cluster.kubectl_with(&["apply", "--dry-run=server", "-f", "-"], &queue(shards)).code == Some(0)
+    };
+    until("the policy is in force", || !is_accepted(3));
+    for (shards, expected) in
+        [(4, None), (3, Some("spec.shards vap/even")), (10, Some("spec.shards kubernetes/crd-schema"))]
+    {
+        assert_eq!(findings(&cluster, &queue(shards)), Vec::from_iter(expected), "{shards}");
+        assert_eq!(is_accepted(shards), expected.is_none(), "{shards}");
+    }
 }
