@@ -10,6 +10,9 @@ use cel::ExecutionError;
 /// A string costs a step for this many bytes, which also bounds the memory that an expression can fill.
 pub const BYTES_PER_STEP: usize = 16;
 
+/// A search costs a step for this many bytes times states. Only a contrived pattern keeps all its states alive.
+pub const STATE_BYTES_PER_STEP: usize = 64;
+
 /// What it costs to make one item of a list or map.
 pub const STEPS_PER_ITEM: usize = 8;
 

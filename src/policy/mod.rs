@@ -2,6 +2,7 @@
 //!
 //! A policy is compiled once (`load`) into rules. A review follows each rule's paths through the object and its
 //! old copy (`walk`), and checks the values that it reaches (`run`). Nothing else of the object is read.
+//! A large policy first sets aside the rules that have nothing to look at (`outline`).
 
 mod compiled;
 mod crd;

@@ -174,17 +174,11 @@ impl<'a> Spot<'a> {
             return visitor(self, Err(Misshapen("an object")));
         }
         let field = self.child(self.place.field(name), self.old.member(name), Label::Position);
-        if vacancies == Vacancies::Visited || !field.is_vacant() {
-            field.visit(rest, vacancies, visitor);
-        }
+        field.enter(rest, vacancies, visitor);
     }
 
     fn visit_in_brackets(&self, step: &Step, rest: &[Step], vacancies: Vacancies, visitor: &mut Visitor<'_>) {
-        let mut enter = |spot: Spot<'_>| {
-            if vacancies == Vacancies::Visited || !spot.is_vacant() {
-                spot.visit(rest, vacancies, visitor);
-            }
-        };
+        let mut enter = |spot: Spot<'_>| spot.enter(rest, vacancies, visitor);
         let old_items = || self.old.value().into_iter().flat_map(Value::items);
         match (step, self.value().map(Value::json_type)) {
             (Step::Index(index, _), None | Some(Type::Array)) => {
@@ -210,16 +204,14 @@ impl<'a> Spot<'a> {
                     enter(self.child(entry, partners.take(Name::Text(entry.key())), Label::Position));
                 }
             }
-            (Step::EachBy(field), Some(Type::Array)) if self.old.value().is_none() => {
-                for item in self.place.items() {
-                    enter(self.child(item, Old::Unpaired, Label::NamedBy(field)));
-                }
-            }
             (Step::EachBy(field), Some(Type::Array)) => {
-                let name_of = |item: Value<'a>| item.get(field).map(Name::of);
-                let mut partners = Partners::new(old_items().filter_map(|item| Some((name_of(item)?, item))));
-                for (item, value) in self.place.items().zip(self.value().into_iter().flat_map(Value::items)) {
-                    let old = name_of(value).map_or(Old::Unpaired, |name| partners.take(name));
+                let mut partners =
+                    Partners::new(old_items().filter_map(|item| Some((Name::of(item.get(field)?), item))));
+                // Without an old list, no name has to be read.
+                let has_old = self.old.value().is_some();
+                for item in self.place.items() {
+                    let name = item.value().filter(|_| has_old).and_then(|item| item.get(field));
+                    let old = name.map_or(Old::Unpaired, |name| partners.take(Name::of(name)));
                     enter(self.child(item, old, Label::NamedBy(field)));
                 }
             }
@@ -234,8 +226,12 @@ impl<'a> Spot<'a> {
         Spot { place, old, label, parent: Some(self) }
     }
 
-    fn is_vacant(&self) -> bool {
-        self.value().is_none() && self.old.value().is_none()
+    /// Goes on from a spot that a step has led to, unless it is a vacancy to skip.
+    #[inline(always)]
+    fn enter(&self, rest: &[Step], vacancies: Vacancies, visitor: &mut Visitor<'_>) {
+        if vacancies == Vacancies::Visited || self.value().is_some() || self.old.value().is_some() {
+            self.visit(rest, vacancies, visitor);
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use bumpalo::Bump;
 use bumpalo::collections::{String as ArenaString, Vec as ArenaVec};
 
 use super::node::{Chain, Node, Operator};
-use crate::cel::meter::BYTES_PER_STEP;
+use crate::cel::meter::{BYTES_PER_STEP, STATE_BYTES_PER_STEP};
 use crate::field::re2::Pattern;
 use crate::json::{Type, Value};
 
@@ -17,9 +17,6 @@ const ALLOWANCE: usize = 1024;
 
 /// Looking for a member counts one for this many values in the map, most of which are stepped over.
 const VALUES_PER_STEP: usize = 16;
-
-/// A search counts one for this many of its steps, since it seldom takes them all.
-const SEARCH_STEPS: usize = 64;
 
 /// Any integer can be written in this many. Reading a longer number would not be counted.
 const MAX_NUMBER_BYTES: usize = 24;
@@ -122,7 +119,7 @@ impl<'a> Run<'a> {
             Node::Size(operand) => Plain::Int(self.size(self.value(operand, scope)?)?.try_into().ok()?),
             Node::Matches(text, pattern) => {
                 let text = self.text(text, scope)?;
-                self.spend(pattern.steps(text) / SEARCH_STEPS)?;
+                self.spend(pattern.steps(text) / STATE_BYTES_PER_STEP)?;
                 Plain::Bool(pattern.is_match(text))
             }
             Node::FindAll(text, pattern) => self.find_all(pattern, self.text(text, scope)?)?,
@@ -255,7 +252,7 @@ impl<'a> Run<'a> {
 
     fn find_all(&self, pattern: &Pattern, text: &'a str) -> Option<Plain<'a>> {
         // Each match may take a search of all the text.
-        let price = 1 + pattern.steps(text) / SEARCH_STEPS;
+        let price = 1 + pattern.steps(text) / STATE_BYTES_PER_STEP;
         self.spend(price)?;
         let matched = |found| self.spend(price).and(text.get(found)).map(Plain::Text);
         self.list(pattern.find_all(text).map(matched))

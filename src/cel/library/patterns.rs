@@ -14,12 +14,9 @@ use super::function::{
     Arguments, Function, Returned, boolean, boxed_string, expect_count, expect_string, failure, global, list,
     method, string, unpack, unpack_with_option,
 };
-use crate::cel::meter::{self, BYTES_PER_STEP, Spent};
+use crate::cel::meter::{self, BYTES_PER_STEP, STATE_BYTES_PER_STEP, Spent};
 use crate::cel::value::Boxed;
 use crate::field::re2::{Pattern, PatternError};
-
-/// A search costs a step for this many bytes times states. Only a contrived pattern keeps all its states alive.
-const STATE_BYTES_PER_STEP: usize = 64;
 
 /// The worst that compiling a FieldPolicy's pattern costs, for one that is not known at load.
 const STEPS_PER_COMPILATION: usize = 20_000;
