@@ -1,4 +1,5 @@
-//! An API server in memory, for what a real one cannot be made to do on cue: lag, stall, and expire a watch.
+//! An API server in memory, for what a real one cannot be made to do on cue: lag, stall, expire a watch,
+//! and overtake a write.
 #![allow(missing_docs, reason = "only tests use it")]
 
 use std::collections::BTreeMap;
@@ -6,9 +7,9 @@ use std::convert::Infallible;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use axum::Router;
-use axum::body::Body;
-use axum::extract::Request;
-use axum::http::StatusCode;
+use axum::body::{Body, Bytes};
+use axum::http::request::Parts;
+use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use futures_util::stream;
 use serde_json::{Value, json};
@@ -16,7 +17,10 @@ use tokio::sync::mpsc;
 
 use super::lock;
 
-/// It serves Secrets, and the Widgets of `example.com/v1`.
+/// The one kind that is cluster-scoped.
+const REGISTRATION: &str = "ValidatingWebhookConfiguration";
+
+/// It serves Secrets, webhook registrations, and the Widgets of `example.com/v1`. They all share one store.
 #[derive(Clone, Default)]
 pub struct Fake(Arc<Mutex<State>>);
 
@@ -30,6 +34,8 @@ pub struct State {
     pub is_stalled: bool,
     /// Watches hear of no change.
     pub is_lagging: bool,
+    /// So many patches each come just after another writer's change.
+    pub rival_writes: usize,
     /// Each call: its verb, `metadata` if that is all it asked for, and its path.
     pub calls: Vec<String>,
     /// By namespace and name.
@@ -45,8 +51,8 @@ impl Fake {
 
     pub fn client(&self) -> kube::Client {
         let fake = self.clone();
-        let answer = move |request: Request| {
-            let response = fake.state().answer(&request);
+        let answer = move |request: Parts, body: Bytes| {
+            let response = fake.state().answer(&request, &body);
             async {
                 match response {
                     Some(response) => response,
@@ -60,13 +66,20 @@ impl Fake {
 
 impl State {
     pub fn put(&mut self, namespace: &str, name: &str, host: &str) {
+        let metadata = json!({"namespace": namespace, "name": name, "managedFields": [{}]});
+        self.store(json!({"metadata": metadata, "host": host}));
+    }
+
+    pub fn store(&mut self, mut object: Value) {
         self.version += 1;
-        let version = self.version.to_string();
-        let metadata =
-            json!({"namespace": namespace, "name": name, "resourceVersion": version, "managedFields": [{}]});
-        let object = json!({"metadata": metadata, "host": host});
-        self.objects.insert((namespace.to_owned(), name.to_owned()), object.clone());
+        object["metadata"]["resourceVersion"] = self.version.to_string().into();
+        let text = |field: &str| object["metadata"][field].as_str().unwrap_or_default().to_owned();
+        self.objects.insert((text("namespace"), text("name")), object.clone());
         self.announce("MODIFIED", &object);
+    }
+
+    pub fn stored(&self, namespace: &str, name: &str) -> Value {
+        self.objects[&(namespace.to_owned(), name.to_owned())].clone()
     }
 
     pub fn delete(&mut self, namespace: &str, name: &str) {
@@ -96,12 +109,17 @@ impl State {
         }
     }
 
-    fn answer(&mut self, request: &Request) -> Option<Response> {
-        let path = request.uri().path();
-        let (kind, plural, rest) = match path.strip_prefix("/api/v1") {
-            Some(rest) => ("Secret", Some("secrets"), rest),
-            None => ("Widget", self.plural, path.strip_prefix("/apis/example.com/v1").unwrap()),
-        };
+    fn answer(&mut self, request: &Parts, body: &[u8]) -> Option<Response> {
+        let path = request.uri.path();
+        let served = [
+            ("/api/v1", "Secret", Some("secrets")),
+            ("/apis/example.com/v1", "Widget", self.plural),
+            ("/apis/admissionregistration.k8s.io/v1", REGISTRATION, Some("validatingwebhookconfigurations")),
+        ];
+        let (kind, plural, rest) = served
+            .into_iter()
+            .find_map(|(prefix, kind, plural)| Some((kind, plural, path.strip_prefix(prefix)?)))
+            .unwrap();
         let parts: Vec<&str> = rest.split('/').skip(1).collect();
         let (namespace, asked, name) = match parts[..] {
             [] => {
@@ -109,25 +127,28 @@ impl State {
                 return Some(plural.map_or_else(no_path, |plural| discovery(kind, plural)));
             }
             [asked] => (None, asked, None),
+            [asked, name] => (Some(""), asked, Some(name)),
             ["namespaces", namespace, asked] => (Some(namespace), asked, None),
             ["namespaces", namespace, asked, name] => (Some(namespace), asked, Some(name)),
             _ => panic!("{path} is the path of no object"),
         };
         let query: BTreeMap<&str, &str> = request
-            .uri()
+            .uri
             .query()
             .unwrap_or_default()
             .split('&')
             .filter_map(|pair| pair.split_once('='))
             .collect();
-        let verb = if name.is_some() {
+        let verb = if request.method == Method::PATCH {
+            "patch"
+        } else if name.is_some() {
             "get"
         } else if query.contains_key("watch") {
             "watch"
         } else {
             "list"
         };
-        let accept = request.headers().get("accept").map(|value| value.to_str().unwrap());
+        let accept = request.headers.get("accept").map(|value| value.to_str().unwrap());
         let detail =
             if accept.is_some_and(|accept| accept.contains("as=Partial")) { " metadata" } else { "" };
         self.calls.push(format!("{verb}{detail} {rest}"));
@@ -138,6 +159,9 @@ impl State {
         Some(match (self.failure, namespace.zip(name)) {
             (Some(code), _) => status(code, &json!({"code": code, "message": "of some other object"})),
             _ if plural != Some(asked) => no_path(),
+            (_, Some((namespace, name))) if verb == "patch" => {
+                self.patch(self.stored(namespace, name), &serde_json::from_slice(body).unwrap())
+            }
             (_, Some((namespace, name))) => {
                 match self.objects.get(&(namespace.to_owned(), name.to_owned())) {
                     Some(object) => status(200, object),
@@ -147,6 +171,24 @@ impl State {
             _ if verb == "watch" => self.watch(),
             _ => self.list(namespace, &query),
         })
+    }
+
+    /// Replaces members of the object, if the patch names its resourceVersion.
+    fn patch(&mut self, mut object: Value, patch: &Value) -> Response {
+        let version = |object: &Value| object["metadata"]["resourceVersion"].clone();
+        let is_overtaken = self.rival_writes > 0;
+        if is_overtaken {
+            self.rival_writes -= 1;
+            self.store(object.clone());
+        }
+        if is_overtaken || version(patch) != version(&object) {
+            return status(409, &json!({"code": 409, "reason": "Conflict"}));
+        }
+        for (key, value) in patch.as_object().unwrap().iter().filter(|(key, _)| *key != "metadata") {
+            object[key] = value.clone();
+        }
+        self.store(object);
+        status(200, &json!({"metadata": {"resourceVersion": self.version.to_string()}}))
     }
 
     fn list(&self, namespace: Option<&str>, query: &BTreeMap<&str, &str>) -> Response {
@@ -172,7 +214,8 @@ impl State {
 }
 
 fn discovery(kind: &str, plural: &str) -> Response {
-    let resource = |name: &str| json!({"name": name, "kind": kind, "namespaced": true, "verbs": []});
+    let is_namespaced = kind != REGISTRATION;
+    let resource = |name: &str| json!({"name": name, "kind": kind, "namespaced": is_namespaced, "verbs": []});
     status(200, &json!({"resources": [resource(&format!("{plural}/status")), resource(plural)]}))
 }
 

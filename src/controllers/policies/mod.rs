@@ -14,6 +14,8 @@ mod status;
 mod statuses;
 mod stored;
 mod survey;
+#[cfg(test)]
+mod tests;
 
 use std::sync::Arc;
 

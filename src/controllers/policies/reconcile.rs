@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use tokio::sync::{oneshot, watch};
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 
 use super::assessment::{self, Assessment, Assessor, Problem};
 use super::in_force::{InForce, Policies};
@@ -31,8 +31,22 @@ const DISCOVERY_LAG: Duration = Duration::from_secs(1);
 /// How long the first lists of indexes may hold up readiness. After that, lookups wait for them.
 const WARM_UP_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// How long news of the registration may hold up readiness.
+const REGISTRATION_TIMEOUT: Duration = Duration::from_secs(5);
+
 /// When a CRD of each group last changed.
 type ChangedGroups = BTreeMap<String, Instant>;
+
+/// How a pass has ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    /// There is nothing to retry.
+    Settled,
+    /// Something is lacking, or has failed.
+    Unsettled,
+    /// Nothing was registered, as the registration has not been read yet, or has changed since.
+    AwaitsRegistration,
+}
 
 /// Starts the task. It waits for `loaded`, as the registration must never be made from some of the policies.
 pub fn start(
@@ -68,15 +82,12 @@ pub fn start(
         {
             return;
         }
-        if let Some(registration) = &mut reconciler.registration {
-            let _ = timeout(STEP_TIMEOUT, registration.read()).await;
-        }
-        let is_settled = reconciler.pass().await;
+        let outcome = reconciler.pass_until_registered().await;
         let open_gate = async {
             let _ = timeout(WARM_UP_TIMEOUT, sources.warm_up(&engine)).await;
             gate.open();
         };
-        tokio::join!(open_gate, reconciler.run(is_settled));
+        tokio::join!(open_gate, reconciler.run(outcome));
     });
 }
 
@@ -109,14 +120,29 @@ struct Reconciler {
 }
 
 impl Reconciler {
-    async fn run(mut self, mut is_settled: bool) {
+    /// The API server does not send a policy's writes until they are registered, so readiness waits for this. On a
+    /// new install, our own write of the `caBundle` often overtakes the first attempt.
+    async fn pass_until_registered(&mut self) -> Outcome {
+        let mut outcome = self.pass().await;
+        let deadline = Instant::now() + REGISTRATION_TIMEOUT;
+        while outcome == Outcome::AwaitsRegistration
+            && Instant::now() < deadline
+            && let Some(registration) = &mut self.registration
+            && timeout_at(deadline, registration.changed()).await.is_ok()
+        {
+            outcome = self.pass().await;
+        }
+        outcome
+    }
+
+    async fn run(mut self, mut outcome: Outcome) {
         let mut backoff = Backoff::default();
         let mut resync = Instant::now() + RESYNC;
         let mut last_pass = Instant::now();
         loop {
             let is_lagging = self.invalidate_groups_changed_since(last_pass);
-            let retry =
-                if is_settled && !is_lagging { resync } else { resync.min(Instant::now() + backoff.pause()) };
+            let is_at_rest = outcome == Outcome::Settled && !is_lagging;
+            let retry = if is_at_rest { resync } else { resync.min(Instant::now() + backoff.pause()) };
             let registration_changed = async {
                 match &mut self.registration {
                     Some(registration) => registration.changed().await,
@@ -129,7 +155,7 @@ impl Reconciler {
                 Ok(()) = self.changed_groups.changed() => backoff = Backoff::default(),
                 () = sleep_until(self.next_expiry.map_or(retry, |expiry| expiry.min(retry))) => {}
             }
-            if is_settled && !is_lagging {
+            if is_at_rest {
                 backoff = Backoff::default();
             }
             if Instant::now() >= resync {
@@ -141,7 +167,7 @@ impl Reconciler {
             }
             self.invalidate_groups_changed_since(last_pass);
             last_pass = Instant::now();
-            is_settled = self.pass().await;
+            outcome = self.pass().await;
         }
     }
 
@@ -157,8 +183,7 @@ impl Reconciler {
         is_lagging
     }
 
-    /// Returns whether all is settled, so that there is nothing to retry.
-    async fn pass(&mut self) -> bool {
+    async fn pass(&mut self) -> Outcome {
         let policies = self.policies.borrow_and_update().clone();
         self.next_expiry = None;
         self.look(&policies).await;
@@ -173,7 +198,7 @@ impl Reconciler {
             None => Ok(()),
         };
         if registered == Err(registration::Error::Pending) {
-            return false;
+            return Outcome::AwaitsRegistration;
         }
 
         let assess = |policy: &Policy| self.assess(policy, &registered);
@@ -201,9 +226,8 @@ impl Reconciler {
                 .chain(written.as_ref().err().map(|error| (String::new(), error.to_string())))
                 .collect(),
         );
-        self.survey.is_settled()
-            && written.is_ok()
-            && !matches!(registered, Err(registration::Error::Cluster(_)))
+        let has_failed = written.is_err() || matches!(registered, Err(registration::Error::Cluster(_)));
+        if self.survey.is_settled() && !has_failed { Outcome::Settled } else { Outcome::Unsettled }
     }
 
     /// Writes the status of the stored exceptions, and gives the assessments of all by name.

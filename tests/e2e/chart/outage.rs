@@ -96,6 +96,7 @@ fn helm_leaves_the_entries_that_the_server_adds() {
     let (mut workload, cluster) = confined_release("chart-copies", &[policy, exempt]);
     workload.scale(1);
     let entries = || cluster.webhooks("chart-copies");
+    // There is no wait, as a replica registers its policies before it turns ready.
     assert_eq!(entries()[3]["name"], "ignore-1.policies.fieldgate.dev");
     let warnings = |user: &[&str]| {
         let create = ["create", "configmap", "a", "--dry-run=server", "--as-group=system:masters"];

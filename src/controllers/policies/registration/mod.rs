@@ -84,11 +84,6 @@ impl Registration {
         Self { name: name.to_owned(), seen, written: None, planner: Planner::default() }
     }
 
-    /// Waits until the registration has been read, or has failed to be.
-    pub async fn read(&mut self) {
-        let _ = self.seen.wait_for(|seen| !matches!(seen, Err(Error::Pending))).await;
-    }
-
     /// Whether all of these were met when it was last seen.
     pub fn meets(&self, demands: &[Demand]) -> bool {
         let seen = self.seen.borrow();
