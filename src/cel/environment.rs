@@ -44,11 +44,16 @@ impl Environment {
         self.rewrite(source, self.parse(source)?)
     }
 
-    /// The same, with the direct form of the expression if it has one.
-    pub fn compile_with_direct(&self, source: &str) -> Result<(Program, Option<Direct>), String> {
+    /// The same, with the direct form of the expression if it has one. Only the `varying` variables may differ
+    /// between the evaluations of a [`Series`](super::Series).
+    pub fn compile_with_direct(
+        &self,
+        source: &str,
+        varying: &[&str],
+    ) -> Result<(Program, Option<Direct>), String> {
         let tree = self.parse(source)?;
         let program = self.rewrite(source, tree.clone())?;
-        let direct = Direct::of(tree, &self.variables, &program.patterns);
+        let direct = Direct::of(tree, &self.variables, varying, &program.patterns);
         Ok((program, direct))
     }
 

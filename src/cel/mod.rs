@@ -27,7 +27,7 @@ mod value;
 mod view;
 
 pub use datum::Datum;
-pub use direct::{Direct, Input};
+pub use direct::{Direct, Input, Series};
 pub use environment::Environment;
 pub use evaluator::{Budget, Evaluator, Failure};
 pub use program::{Program, Read};

@@ -1,5 +1,7 @@
 //! A valid policy, and its review of one object.
 
+use std::sync::Arc;
+
 use super::data::DataSources;
 use super::matching::Match;
 use super::outline::Outline;
@@ -7,6 +9,7 @@ use super::reach::FailurePolicy;
 use super::reads::FieldRead;
 use super::rule::{Rule, RuleBits};
 use super::run::Run;
+use super::screen;
 use super::variables::Evaluator;
 use super::walk::Spot;
 use crate::engine::reader::Place;
@@ -20,7 +23,7 @@ pub struct Compiled {
     pub matching: Match,
     pub failure_policy: Option<FailurePolicy>,
     pub data: DataSources,
-    pub rules: Vec<Rule>,
+    pub rules: Vec<Arc<Rule>>,
     pub outline: Option<Outline>,
     pub reads: Vec<FieldRead>,
     /// What looks like a mistake, whatever the schemas of its kinds say.
@@ -47,9 +50,12 @@ impl Compiled {
         if !defers_namespace && !matching.selects_namespace(request, facts, report) {
             return;
         }
-        let with_work =
-            self.outline.as_ref().map_or(RuleBits::ALL, |outline| outline.rules_with_work(request.object));
-        let run = &mut Run::new(request, facts, evaluator, report, matching.pods, with_work);
+        let screen = |outline| screen::suspects(outline, request.object, &evaluator, facts);
+        let suspects = self.outline.as_ref().map_or(RuleBits::ALL, screen);
+        if suspects == RuleBits::NONE {
+            return;
+        }
+        let run = &mut Run::new(request, facts, evaluator, report, matching.pods, suspects);
         run.rules(&self.rules, &Spot::at(root, request.old));
         if defers_namespace && !report.findings().is_empty() {
             // This asks for it, so the round is thrown away, and the next has it at hand.

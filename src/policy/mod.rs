@@ -2,7 +2,7 @@
 //!
 //! A policy is compiled once (`load`) into rules. A review follows each rule's paths through the object and its
 //! old copy (`walk`), and checks the values that it reaches (`run`). Nothing else of the object is read.
-//! A large policy first sets aside the rules that have nothing to look at (`outline`).
+//! Before that, one pass over the merged paths (`outline`) clears the rules that surely hold (`screen`).
 
 mod compiled;
 mod crd;
@@ -23,6 +23,7 @@ mod reads;
 mod rule;
 mod run;
 mod scalar;
+mod screen;
 #[cfg(test)]
 mod tests;
 mod validator;

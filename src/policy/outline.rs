@@ -1,57 +1,51 @@
-//! Which rules have anything to look at in an object.
-//!
-//! A policy such as Pod Security has dozens of rules on fields that an ordinary object does not write. Its paths are
-//! merged into one tree, so that one pass sets those rules aside. In doubt a rule runs, and only that gives a verdict.
+//! The paths of a policy's rules, merged into one tree, so that a [screen](super::screen) follows each step once.
+
+use std::sync::Arc;
 
 use super::path::Step;
-use super::rule::{self, Rule, RuleBits};
-use crate::json::{Type, Value};
+use super::rule::{Rule, RuleBits};
 
-/// With fewer rules, the pass costs more than it saves.
-const MIN_RULES: usize = 8;
+/// It bounds the memory of an outline. A policy that needs more has none.
+const MAX_STEPS: usize = 4096;
 
-/// These two bound the memory of an outline, and the time of a pass, which cannot be interrupted.
-const MAX_BRANCHES: usize = 512;
-const MAX_OBJECT_BYTES: usize = 32 << 10;
-
-/// The paths of a policy's rules.
-pub struct Outline(Branch);
-
-/// What the rules do with a value that a path has reached.
+/// What the rules do with the value that a path has reached, and with all that lies in it.
 #[derive(Default)]
-struct Branch {
-    /// The rules that run if there is a value at all.
-    here: RuleBits,
-    members: Vec<(String, Branch)>,
+pub struct Outline {
+    /// The rules that have to run if there is a value at all.
+    pub unscreened: RuleBits,
+    /// The rules whose field this is.
+    pub ends: Vec<End>,
+    /// The rules whose required field is missing if there is no value.
+    pub required_by: Vec<Arc<Rule>>,
+    pub members: Vec<(String, Outline)>,
+    /// By the prefix of their keys.
+    pub entries: Vec<(String, Outline)>,
     /// The rules that go on into members, and so have a fault to report unless it is an object.
-    need_object: RuleBits,
-    items: Option<Box<Branch>>,
-    need_list: RuleBits,
+    pub need_object: RuleBits,
+    pub items: Option<Box<Outline>>,
+    pub need_list: RuleBits,
+}
+
+/// A rule at its field.
+pub struct End {
+    pub rule: Arc<Rule>,
+    /// Its nested rules, if they depend on its `when`. Otherwise they are merged with all others.
+    pub guarded: Option<Outline>,
 }
 
 impl Outline {
-    /// The outline of these rules, if it is worth having.
-    pub fn of(rules: &[Rule]) -> Option<Self> {
-        if rule::flatten(rules).len() < MIN_RULES {
-            return None;
-        }
-        let (mut root, mut room) = (Branch::default(), MAX_BRANCHES);
+    /// The outline of these rules from the root, unless it is too large.
+    pub fn of(rules: &[Arc<Rule>]) -> Option<Self> {
+        let (mut root, mut room) = (Self::default(), MAX_STEPS);
         root.add_rules(rules, &mut room)?;
-        Some(Self(root))
+        Some(root)
     }
 
-    /// At least the rules that could report something of this object.
-    pub fn rules_with_work(&self, object: Value<'_>) -> RuleBits {
-        if object.raw().len() > MAX_OBJECT_BYTES { RuleBits::ALL } else { self.0.rules_with_work(object) }
-    }
-}
-
-impl Branch {
-    fn add_rules(&mut self, rules: &[Rule], room: &mut usize) -> Option<()> {
+    fn add_rules(&mut self, rules: &[Arc<Rule>], room: &mut usize) -> Option<()> {
         for rule in rules {
-            // These also judge what is not written.
-            if rule.is_required || rule.needs.pairing {
-                self.here |= rule.bits;
+            // A screen does not see the old object.
+            if rule.needs.pairing {
+                self.unscreened |= rule.bits;
                 continue;
             }
             for path in &rule.fields {
@@ -61,55 +55,52 @@ impl Branch {
         Some(())
     }
 
-    fn add_path(&mut self, steps: &[Step], rule: &Rule, room: &mut usize) -> Option<()> {
-        match steps.split_first() {
-            Some((Step::Field(name) | Step::Key(name), rest)) => {
+    fn add_path(&mut self, steps: &[Step], rule: &Arc<Rule>, room: &mut usize) -> Option<()> {
+        let Some((step, rest)) = steps.split_first() else { return self.add_end(rule, room) };
+        *room = room.checked_sub(1)?;
+        let next = match step {
+            Step::Field(name) | Step::Key(name) => {
                 self.need_object |= rule.bits;
-                self.member(name, room)?.add_path(rest, rule, room)
+                named(&mut self.members, name)
             }
-            Some((Step::Each | Step::EachBy(_) | Step::Items, rest)) => {
+            Step::EachWithPrefix(prefix) => {
+                self.need_object |= rule.bits;
+                named(&mut self.entries, prefix)
+            }
+            Step::Each | Step::EachBy(_) | Step::Items => {
                 self.need_list |= rule.bits;
-                if self.items.is_none() {
-                    *room = room.checked_sub(1)?;
-                }
-                self.items.get_or_insert_default().add_path(rest, rule, room)
+                self.items.get_or_insert_default()
             }
-            None if !rule.has_checks() && rule.when.is_none() => self.add_rules(&rule.nested, room),
-            None | Some((Step::Index(..) | Step::EachWithPrefix(_), _)) => {
-                self.here |= rule.bits;
-                Some(())
+            Step::Index(..) => {
+                self.unscreened |= rule.bits;
+                return Some(());
             }
+        };
+        // A wildcard in what is absent leads to no field, so none is missing.
+        if rule.is_required && rest.iter().all(|step| step.name().is_some()) {
+            next.required_by.push(rule.clone());
         }
+        next.add_path(rest, rule, room)
     }
 
-    fn member(&mut self, name: &str, room: &mut usize) -> Option<&mut Self> {
-        if !self.members.iter().any(|(known, _)| known == name) {
-            *room = room.checked_sub(1)?;
-            self.members.push((name.to_owned(), Self::default()));
-        }
-        self.members.iter_mut().find(|(known, _)| known == name).map(|(_, branch)| branch)
-    }
-
-    fn rules_with_work(&self, value: Value<'_>) -> RuleBits {
-        let mut rules = self.here;
-        let found = value.json_type();
-        if found == Type::Object {
-            for (name, branch) in &self.members {
-                if let Some(member) = value.get(name) {
-                    rules |= branch.rules_with_work(member);
-                }
-            }
+    fn add_end(&mut self, rule: &Arc<Rule>, room: &mut usize) -> Option<()> {
+        let mut end = End { rule: rule.clone(), guarded: None };
+        if rule.when.is_some() && !rule.nested.is_empty() {
+            end.guarded.get_or_insert_default().add_rules(&rule.nested, room)?;
         } else {
-            rules |= self.need_object;
+            self.add_rules(&rule.nested, room)?;
         }
-        match &self.items {
-            Some(branch) if found == Type::Array => {
-                for item in value.items() {
-                    rules |= branch.rules_with_work(item);
-                }
-            }
-            _ => rules |= self.need_list,
+        if rule.when.is_some() || rule.has_checks() {
+            self.ends.push(end);
         }
-        rules
+        Some(())
     }
+}
+
+fn named<'o>(outlines: &'o mut Vec<(String, Outline)>, name: &str) -> &'o mut Outline {
+    let (_, outline) = match outlines.iter().position(|(known, _)| known == name) {
+        Some(position) => &mut outlines[position],
+        None => outlines.push_mut((name.to_owned(), Outline::default())),
+    };
+    outline
 }

@@ -9,6 +9,7 @@ use super::path::Step;
 use super::scalar::{Notation, Scalar};
 use crate::engine::{Index, Kind, RuleRef};
 use crate::field::re2::Pattern;
+use crate::json::{Nulls, Type, Value};
 use crate::policy::variables::{Expression, Variable};
 
 /// How long a `message` may be, and where the text of a `messageExpression` is cut.
@@ -28,7 +29,7 @@ pub struct Rule {
     pub allowed_changes: Vec<Change>,
     pub message: Option<String>,
     pub message_expression: Option<Expression>,
-    pub nested: Vec<Rule>,
+    pub nested: Vec<Arc<Rule>>,
     /// What its CEL and its parents' guards read of `object`. A violation is old only if these are unchanged.
     pub object_reads: Vec<Vec<String>>,
     /// The same of `self`, for a violation of its `expression`. If there are none, all of `self` counts.
@@ -39,19 +40,24 @@ pub struct Rule {
 }
 
 /// Some rules of a policy. Past 64, several share a bit, so the set may hold more than was put into it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct RuleBits(u64);
 
 impl RuleBits {
+    pub const NONE: Self = Self(0);
     pub const ALL: Self = Self(u64::MAX);
 
     /// The rule with this number, and its `nested` ones.
-    pub fn of(number: usize, nested: &[Rule]) -> Self {
+    pub fn of(number: usize, nested: &[Arc<Rule>]) -> Self {
         Self(nested.iter().fold(1 << (number % 64), |bits, rule| bits | rule.bits.0))
     }
 
     pub fn overlaps(self, other: Self) -> bool {
         self.0 & other.0 != 0
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
     }
 }
 
@@ -93,6 +99,19 @@ pub struct Choices {
     /// The canonical texts of those that are no strings.
     pub others: BTreeSet<String>,
     pub detail: String,
+}
+
+impl Choices {
+    /// `parsed` is the value as the rule's `as` reads it.
+    pub fn allow(&self, value: Value<'_>, parsed: Option<&Scalar>) -> bool {
+        match (parsed, value.as_str()) {
+            (Some(scalar), _) => self.scalars.contains(scalar),
+            (None, Some(text)) => self.texts.contains(text),
+            // A boolean has one spelling.
+            (None, None) if value.as_bool().is_some() => self.others.contains(value.raw()),
+            (None, None) => self.others.contains(&value.canonical(Nulls::Absent)),
+        }
+    }
 }
 
 /// The objects that may not share a value with this one.
@@ -165,7 +184,17 @@ impl Rule {
     }
 }
 
+/// Whether `required` takes the value for missing.
+pub fn is_empty(value: Value<'_>) -> bool {
+    match value.json_type() {
+        Type::String => value.as_str() == Some(""),
+        Type::Array => value.items().next().is_none(),
+        Type::Object => value.members().all(Value::is_null),
+        Type::Null | Type::Bool | Type::Number => false,
+    }
+}
+
 /// These rules and all that are nested in them, in the order of the text.
-pub fn flatten(rules: &[Rule]) -> Vec<&Rule> {
-    rules.iter().flat_map(|rule| [rule].into_iter().chain(flatten(&rule.nested))).collect()
+pub fn flatten(rules: &[Arc<Rule>]) -> Vec<&Rule> {
+    rules.iter().flat_map(|rule| [&**rule].into_iter().chain(flatten(&rule.nested))).collect()
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use super::data::Data;
-use crate::cel::{self, Budget, Datum, Direct, Environment, Failure, Input, Program};
+use crate::cel::{self, Budget, Datum, Direct, Environment, Failure, Input, Program, Series};
 use crate::engine::{Fact, Facts, Operation, Request, Unknown};
 use crate::json::{Document, Value};
 
@@ -82,7 +82,8 @@ pub struct Expression {
 impl Expression {
     /// Compiles `source`, or says what is wrong with it.
     pub fn compile(source: &str) -> Result<Self, String> {
-        let (program, direct) = ENVIRONMENT.compile_with_direct(source)?;
+        let of_each_value = [Variable::Value, Variable::OldValue].map(Variable::name);
+        let (program, direct) = ENVIRONMENT.compile_with_direct(source, &of_each_value)?;
         let mut reads = Vec::new();
         for cel::Read { variable, path } in program.reads() {
             let Some(variable) = Variable::named(variable) else { continue };
@@ -194,11 +195,7 @@ impl<'a> Evaluator<'a> {
         if let Some(why) = self.lacks(expression) {
             return Err(why.to_string());
         }
-        let input = |position: usize| {
-            Variable::ALL
-                .get(position)
-                .map_or(Input::Other, |variable| self.shared.input(*variable, value, old))
-        };
+        let input = |position| self.shared.input_at(position, value, old);
         if let Some(holds) = expression.direct.as_ref().and_then(|direct| direct.holds(&input)) {
             return Ok(holds);
         }
@@ -207,6 +204,17 @@ impl<'a> Evaluator<'a> {
         outcome
             .inspect_err(|failure| self.ask_for_more_if_spent(failure))
             .map_err(|failure| failure.to_string())
+    }
+
+    /// What [`holds`](Self::holds) would say of a value that has no old one, unless that takes the interpreter.
+    pub fn holds_directly(
+        &self,
+        series: &Series<'a>,
+        expression: &'a Expression,
+        value: Option<Value<'a>>,
+    ) -> Option<bool> {
+        let direct = expression.direct.as_ref().filter(|_| self.lacks(expression).is_none())?;
+        direct.holds_in(series, &|position| self.shared.input_at(position, value, None))
     }
 
     /// The string that the expression gives, if it gives one.
@@ -234,6 +242,14 @@ impl<'a> Evaluator<'a> {
 }
 
 impl<'a> Shared<'a> {
+    /// The variable at this position in the environment.
+    fn input_at<'v>(&self, position: usize, value: Option<Value<'v>>, old: Option<Value<'v>>) -> Input<'v>
+    where
+        'a: 'v,
+    {
+        Variable::ALL.get(position).map_or(Input::Other, |variable| self.input(*variable, value, old))
+    }
+
     fn input<'v>(&self, variable: Variable, value: Option<Value<'v>>, old: Option<Value<'v>>) -> Input<'v>
     where
         'a: 'v,

@@ -11,9 +11,12 @@ use crate::cel::tree::{self, ACCUMULATOR};
 
 pub struct Compiler<'a> {
     pub variables: &'a [String],
+    /// The variables that differ between the evaluations of a series.
+    pub varying: &'a [&'a str],
     pub patterns: &'a [(String, LiteralPattern)],
     /// The variables of the loops around the node, from the outermost.
     pub locals: Vec<String>,
+    pub is_within_invariant: bool,
 }
 
 impl Compiler<'_> {
@@ -21,6 +24,22 @@ impl Compiler<'_> {
         if let Some(name) = tree::as_name(&tree) {
             return self.variable(name);
         }
+        if self.is_within_invariant || tree::is_literal(&tree) || self.varies(&tree) {
+            return self.form(tree);
+        }
+        self.is_within_invariant = true;
+        let invariant = self.form(tree)?;
+        self.is_within_invariant = false;
+        Some(Node::Invariant(Box::new(invariant)))
+    }
+
+    fn varies(&self, tree: &IdedExpr) -> bool {
+        let read = tree.references();
+        let mut names = self.varying.iter().copied().chain(self.locals.iter().map(String::as_str));
+        names.any(|name| read.has_variable(name))
+    }
+
+    fn form(&mut self, tree: IdedExpr) -> Option<Node> {
         if Access::ends(&tree) {
             return self.access(Access::of(tree));
         }

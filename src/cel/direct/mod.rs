@@ -9,10 +9,12 @@ mod compile;
 mod node;
 mod run;
 
+use bumpalo::Bump;
 use cel::IdedExpr;
 
+use self::compile::Compiler;
 use self::node::Node;
-pub use self::run::Input;
+pub use self::run::{Input, Series};
 use super::library::LiteralPattern;
 
 /// An expression that needs no interpreter on ordinary values.
@@ -23,14 +25,26 @@ impl Direct {
     pub(super) fn of(
         tree: IdedExpr,
         variables: &[String],
+        varying: &[&str],
         patterns: &[(String, LiteralPattern)],
     ) -> Option<Self> {
-        compile::Compiler { variables, patterns, locals: Vec::new() }.node(tree).map(Self)
+        Compiler { variables, varying, patterns, locals: Vec::new(), is_within_invariant: false }
+            .node(tree)
+            .map(Self)
     }
 
     /// What the interpreter would answer, unless only it can tell. `variable` is asked by position in the
     /// environment.
     pub fn holds<'a>(&'a self, variable: &dyn Fn(usize) -> Input<'a>) -> Option<bool> {
-        run::holds(&self.0, variable)
+        self.holds_in(&Series::new(&Bump::new()), &|position| variable(position))
+    }
+
+    /// The same, as one of several evaluations in which only the varying variables differ.
+    pub fn holds_in<'a>(
+        &'a self,
+        series: &Series<'a>,
+        variable: &dyn Fn(usize) -> Input<'a>,
+    ) -> Option<bool> {
+        series.holds(&self.0, variable)
     }
 }

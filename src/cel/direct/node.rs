@@ -15,6 +15,8 @@ pub enum Node {
     Variable(usize),
     /// The variable of the loop that lies this many loops further out than the nearest.
     Local(usize),
+    /// A part that is the same in all evaluations of a series, and in all turns of a loop.
+    Invariant(Box<Node>),
     /// `a.b['c']`
     Select(Chain),
     /// `a.?b.hasValue()` and `has(a.b)`

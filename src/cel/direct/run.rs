@@ -1,7 +1,7 @@
 //! Running the nodes. Throughout, `None` means that only the interpreter can tell.
 
-use std::cell::Cell;
-use std::iter;
+use std::cell::{Cell, RefCell};
+use std::{iter, ptr};
 
 use bumpalo::Bump;
 use bumpalo::collections::{String as ArenaString, Vec as ArenaVec};
@@ -20,6 +20,9 @@ const VALUES_PER_STEP: usize = 16;
 
 /// Any integer can be written in this many. Reading a longer number would not be counted.
 const MAX_NUMBER_BYTES: usize = 24;
+
+/// A series that has made this much gives no more answers.
+const MAX_SERIES_BYTES: usize = 16 << 10;
 
 /// What a variable holds. As for the interpreter, `null` members are absent.
 #[derive(Clone, Copy)]
@@ -68,19 +71,34 @@ struct Locals<'l, 'a> {
 
 type Scope<'l, 'a> = Option<&'l Locals<'l, 'a>>;
 
-struct Run<'a> {
-    variable: &'a dyn Fn(usize) -> Input<'a>,
-    /// Holds the texts and lists that the expression makes.
+/// Evaluations that share their invariant parts. The containers of a Pod mostly ask the same of the rest of it.
+pub struct Series<'a> {
+    /// Holds the texts and lists that the expressions make.
     arena: &'a Bump,
+    invariants: RefCell<Vec<(&'a Node, Plain<'a>)>>,
+}
+
+impl<'a> Series<'a> {
+    /// A series that has had no evaluation yet.
+    pub fn new(arena: &'a Bump) -> Self {
+        Self { arena, invariants: RefCell::default() }
+    }
+
+    pub(super) fn holds(&self, node: &'a Node, variable: &dyn Fn(usize) -> Input<'a>) -> Option<bool> {
+        if self.arena.allocated_bytes() > MAX_SERIES_BYTES {
+            return None;
+        }
+        Run { variable, series: self, left: Cell::new(ALLOWANCE) }.truth(node, None)
+    }
+}
+
+struct Run<'r, 'a> {
+    variable: &'r dyn Fn(usize) -> Input<'a>,
+    series: &'r Series<'a>,
     left: Cell<usize>,
 }
 
-pub fn holds<'a>(node: &'a Node, variable: &dyn Fn(usize) -> Input<'a>) -> Option<bool> {
-    Run { variable: &|position| variable(position), arena: &Bump::new(), left: Cell::new(ALLOWANCE) }
-        .truth(node, None)
-}
-
-impl<'a> Run<'a> {
+impl<'a> Run<'_, 'a> {
     fn spend(&self, amount: usize) -> Option<()> {
         self.left.get().checked_sub(amount).map(|left| self.left.set(left))
     }
@@ -99,6 +117,7 @@ impl<'a> Run<'a> {
                 Input::Other => return None,
             },
             Node::Local(distance) => iter::successors(scope, |locals| locals.outer).nth(*distance)?.nearest,
+            Node::Invariant(part) => self.invariant(part, scope)?,
             Node::Select(chain) => Plain::of(self.follow(chain, scope)??)?,
             Node::HasValue(chain) => Plain::Bool(self.follow(chain, scope)?.is_some()),
             Node::OrValue(chain, fallback) => match self.follow(chain, scope)? {
@@ -128,6 +147,16 @@ impl<'a> Run<'a> {
                 Plain::Bool(self.any(self.value(range, scope)?, is_met)?)
             }
         })
+    }
+
+    fn invariant(&self, part: &'a Node, scope: Scope<'_, 'a>) -> Option<Plain<'a>> {
+        let invariants = &self.series.invariants;
+        if let Some((_, known)) = invariants.borrow().iter().find(|(node, _)| ptr::eq(*node, part)) {
+            return Some(*known);
+        }
+        let value = self.value(part, scope)?;
+        invariants.borrow_mut().push((part, value));
+        Some(value)
     }
 
     fn truth(&self, node: &'a Node, scope: Scope<'_, 'a>) -> Option<bool> {
@@ -219,7 +248,7 @@ impl<'a> Run<'a> {
     }
 
     fn joined(&self, left: &str, right: &str) -> &'a str {
-        let mut both = ArenaString::with_capacity_in(left.len() + right.len(), self.arena);
+        let mut both = ArenaString::with_capacity_in(left.len() + right.len(), self.series.arena);
         both.push_str(left);
         both.push_str(right);
         both.into_bump_str()
@@ -259,7 +288,7 @@ impl<'a> Run<'a> {
     }
 
     fn list(&self, items: impl Iterator<Item = Option<Plain<'a>>>) -> Option<Plain<'a>> {
-        let mut list = ArenaVec::new_in(self.arena);
+        let mut list = ArenaVec::new_in(self.series.arena);
         for item in items {
             list.push(item?);
         }

@@ -1,15 +1,16 @@
 //! The direct form of an expression answers as the interpreter does, or not at all.
 
+use bumpalo::Bump;
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
 
 use super::POLICY_BUDGET;
-use crate::cel::{Datum, Direct, Environment, Evaluator, Input, Program};
+use crate::cel::{Datum, Direct, Environment, Evaluator, Input, Program, Series};
 use crate::json::Document;
 
 fn compile(source: &str) -> (Program, Option<Direct>) {
-    let compiled = Environment::field_policy(&["self", "x", "y"]).compile_with_direct(source);
+    let compiled = Environment::field_policy(&["self", "x", "y"]).compile_with_direct(source, &["self"]);
     compiled.unwrap_or_else(|error| panic!("{source}: {error}"))
 }
 
@@ -88,6 +89,17 @@ fn large_values_are_left_to_the_interpreter_and_its_budget() {
         assert_eq!(confirmed(&compiled, &value.to_string()), None, "{source}");
     }
     assert_eq!(confirmed(&compile("self == 1"), &format!("1.{}", "0".repeat(100))), None);
+}
+
+#[test]
+fn a_series_stops_answering_before_it_holds_much_memory() {
+    let direct = compile("(self + self).size() > 0").1.unwrap();
+    let (document, arena) = (Document::parse(json!("a".repeat(1000)).to_string()).unwrap(), Bump::new());
+    let series = Series::new(&arena);
+    let answers: Vec<_> =
+        (0..1000).map(|_| direct.holds_in(&series, &|_| Input::Json(document.root()))).collect();
+    assert_eq!((answers[0], answers[999]), (Some(true), None));
+    assert!(arena.allocated_bytes() < 64 << 10);
 }
 
 fn json_text() -> impl Strategy<Value = String> {
@@ -171,6 +183,20 @@ proptest! {
         let compiled = compile(&source);
         for json in values {
             confirmed(&compiled, &json);
+        }
+    }
+
+    #[test]
+    fn what_a_series_remembers_changes_no_answer(source in condition(), values in prop::collection::vec(json_text(), 12)) {
+        let (_, Some(direct)) = compile(&source) else { return Ok(()) };
+        let documents: Vec<_> = values.into_iter().map(|json| Document::parse(json).unwrap()).collect();
+        for fixed in &documents {
+            let arena = Bump::new();
+            let series = Series::new(&arena);
+            for varying in &documents {
+                let variable = |position| Input::Json(if position == 0 { varying } else { fixed }.root());
+                prop_assert_eq!(direct.holds_in(&series, &variable), direct.holds(&variable));
+            }
         }
     }
 }

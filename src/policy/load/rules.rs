@@ -1,5 +1,7 @@
 //! Loading rules: their ids, their fields, and what nested ones inherit.
 
+use std::sync::Arc;
+
 use super::{Loader, is_true, text};
 use crate::engine::builtin::POLICY_VALID;
 use crate::engine::reader::Place;
@@ -48,7 +50,7 @@ impl Inherited {
 }
 
 impl Loader<'_> {
-    pub(super) fn top_rules(&mut self, spec: &Place<'_>) -> Vec<Rule> {
+    pub(super) fn top_rules(&mut self, spec: &Place<'_>) -> Vec<Arc<Rule>> {
         let inherited = Inherited {
             level: 1,
             position: String::new(),
@@ -60,7 +62,7 @@ impl Loader<'_> {
         self.rule_list(&spec.field("rules"), &inherited)
     }
 
-    fn rule_list(&mut self, list: &Place<'_>, inherited: &Inherited) -> Vec<Rule> {
+    fn rule_list(&mut self, list: &Place<'_>, inherited: &Inherited) -> Vec<Arc<Rule>> {
         if inherited.level > MAX_RULE_NESTING {
             return Vec::new();
         }
@@ -68,7 +70,7 @@ impl Loader<'_> {
         list.items().enumerate().filter_map(|(index, item)| self.rule(&item, index, inherited)).collect()
     }
 
-    fn rule(&mut self, at: &Place<'_>, index: usize, parent: &Inherited) -> Option<Rule> {
+    fn rule(&mut self, at: &Place<'_>, index: usize, parent: &Inherited) -> Option<Arc<Rule>> {
         let written = at.value().filter(|rule| rule.json_type() == Type::Object)?;
         self.rules.take(1, at, self.report)?;
         // An unknown key has been reported, and is most likely the check that was meant.
@@ -121,7 +123,7 @@ impl Loader<'_> {
         rule.needs = rule.find_needs();
         rule.bits = RuleBits::of(self.compiled_rules, &rule.nested);
         self.compiled_rules += 1;
-        Some(rule)
+        Some(Arc::new(rule))
     }
 
     fn warn_of_forcing_words(&mut self, rule: &Place<'_>) {

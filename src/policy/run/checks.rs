@@ -8,9 +8,9 @@ use super::subject::{Seen, Subject};
 use crate::engine::{Fact, Index, Kind, Scope};
 use crate::field::Reason;
 use crate::field::text::Quoted;
-use crate::json::{Nulls, Value};
+use crate::json::Nulls;
 use crate::policy::path::Step;
-use crate::policy::rule::{Check, Choices, Rivals};
+use crate::policy::rule::{Check, Rivals};
 use crate::policy::scalar::{Notation, Scalar};
 use crate::policy::walk::Spot;
 
@@ -113,18 +113,6 @@ impl<'a> Run<'a, '_> {
             Fact::Present(_) => self.fail(subject, Reason::Duplicate, "already used in another namespace"),
             Fact::Absent => {}
             Fact::Unknown(why) => self.unchecked(subject.rule, subject.source, subject.spot, &why),
-        }
-    }
-}
-
-impl Choices {
-    fn allow(&self, value: Value<'_>, parsed: Option<&Scalar>) -> bool {
-        match (parsed, value.as_str()) {
-            (Some(scalar), _) => self.scalars.contains(scalar),
-            (None, Some(text)) => self.texts.contains(text),
-            // A boolean has one spelling.
-            (None, None) if value.as_bool().is_some() => self.others.contains(value.raw()),
-            (None, None) => self.others.contains(&value.canonical(Nulls::Absent)),
         }
     }
 }

@@ -8,9 +8,10 @@ mod identity;
 mod subject;
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use self::subject::{LastAnswer, Seen, Source, Subject};
-use super::rule::{Rule, RuleBits};
+use super::rule::{Rule, RuleBits, is_empty};
 use super::scalar::{Notation, Scalar, Unreadable};
 use super::variables::{Evaluator, Expression, Variable};
 use super::walk::{Misshapen, Spot, Vacancies};
@@ -27,7 +28,7 @@ pub struct Run<'a, 'r> {
     /// Whether the policy has `match.pods`.
     is_on_pods: bool,
     /// The other rules would find nothing.
-    with_work: RuleBits,
+    suspects: RuleBits,
     evaluator: Evaluator<'a>,
     message_evaluator: Option<Evaluator<'a>>,
     last_answers: Vec<LastAnswer<'a>>,
@@ -46,14 +47,14 @@ impl<'a, 'r> Run<'a, 'r> {
         evaluator: Evaluator<'a>,
         report: &'r mut Report,
         is_on_pods: bool,
-        with_work: RuleBits,
+        suspects: RuleBits,
     ) -> Self {
         Self {
             request,
             facts,
             report,
             is_on_pods,
-            with_work,
+            suspects,
             evaluator,
             message_evaluator: None,
             last_answers: Vec::new(),
@@ -64,12 +65,12 @@ impl<'a, 'r> Run<'a, 'r> {
     }
 
     /// Runs `rules` on the fields beneath `parent`.
-    pub fn rules(&mut self, rules: &'a [Rule], parent: &Spot<'_>) {
+    pub fn rules(&mut self, rules: &'a [Arc<Rule>], parent: &Spot<'_>) {
         let has_parent = parent.value().is_some();
         // A rule passes at most once over all that lies beneath.
         let steps = parent.value().map_or(0, |value| value.raw().len());
-        let (unpaired, with_work) = (parent.unpaired(), self.with_work);
-        for rule in rules.iter().filter(|rule| with_work.overlaps(rule.bits)) {
+        let (unpaired, suspects) = (parent.unpaired(), self.suspects);
+        for rule in rules.iter().filter(|rule| suspects.overlaps(rule.bits)) {
             if !self.facts.may_spend(steps) {
                 return;
             }
@@ -214,14 +215,5 @@ impl<'a, 'r> Run<'a, 'r> {
     fn unchecked(&mut self, rule: &'a Rule, source: Source, spot: &Spot<'_>, why: &Unknown) {
         let (id, identity) = self.ratchet_terms(rule, source, spot);
         self.report.unchecked(id, spot, why).identified_by(identity);
-    }
-}
-
-fn is_empty(value: Value<'_>) -> bool {
-    match value.json_type() {
-        Type::String => value.as_str() == Some(""),
-        Type::Array => value.items().next().is_none(),
-        Type::Object => value.members().all(Value::is_null),
-        Type::Null | Type::Bool | Type::Number => false,
     }
 }

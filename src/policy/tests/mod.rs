@@ -4,11 +4,11 @@ mod data;
 mod exceptions;
 mod library;
 mod loading;
-mod outline;
 mod pods;
 mod remote;
 mod requests;
 mod rules;
+mod screen;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
