@@ -4,15 +4,17 @@
 //! refused for the sum. Past the budget the oldest programs are dropped, and compiled again when they are needed.
 
 use std::collections::BTreeMap;
+use std::iter;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-use std::{iter, mem};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use arc_swap::{ArcSwapOption, Guard};
 use regex_automata::Input;
 use regex_automata::meta::{Cache, Config, Regex};
 use regex_automata::nfa::thompson::WhichCaptures;
 use regex_automata::util::iter::Searcher;
+use regex_automata::util::pool::Pool;
 use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind};
 
 /// A class such as `.` takes a dozen states for all of UTF-8, and one for ASCII. So a pattern that is larger than
@@ -21,14 +23,17 @@ const LARGE_PROGRAM_BYTES: usize = 32 << 10;
 
 static PROGRAMS: Programs = Programs::new(48 << 20);
 
+/// Where a program is, until it is dropped. Threads read it without a write that the others' cores would have to see.
+type Slot = Arc<ArcSwapOption<Program>>;
+
 /// A pattern that is known to compile.
 #[derive(Debug)]
 pub(super) struct Automaton {
     /// In the syntax of `regex_syntax`.
     source: String,
     bytes: usize,
-    whole: Mutex<Weak<Program>>,
-    for_ascii: Mutex<Weak<Program>>,
+    whole: Slot,
+    for_ascii: Slot,
     programs: &'static Programs,
 }
 
@@ -41,15 +46,17 @@ impl Automaton {
     fn within(programs: &'static Programs, source: String, tree: &Hir, max_bytes: usize) -> Option<Self> {
         let regex = compile(tree, Some(max_bytes))?;
         let bytes = regex.memory_usage();
-        let whole =
-            if bytes > LARGE_PROGRAM_BYTES { Weak::new() } else { Arc::downgrade(&programs.add(regex)) };
-        Some(Self { source, bytes, whole: Mutex::new(whole), for_ascii: Mutex::default(), programs })
+        let whole = Slot::default();
+        if bytes <= LARGE_PROGRAM_BYTES {
+            programs.add(&whole, regex);
+        }
+        Some(Self { source, bytes, whole, for_ascii: Slot::default(), programs })
     }
 
     pub(super) fn is_match(&self, text: &str) -> bool {
         let input = Input::new(text).earliest(true);
         let search = |regex: &Regex, cache: &mut Cache| regex.search_half_with(cache, &input);
-        self.program_for(text).is_some_and(|program| self.programs.search(&program, search).is_some())
+        self.program_for(text).as_ref().is_some_and(|program| self.programs.search(program, search).is_some())
     }
 
     pub(super) fn find_all(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -66,7 +73,7 @@ impl Automaton {
     /// At most how many bytes have to be compiled before this text can be searched.
     pub(super) fn bytes_to_compile(&self, text: &str) -> usize {
         let slot = if self.uses_ascii_program(text) { &self.for_ascii } else { &self.whole };
-        if lock(slot).strong_count() > 0 { 0 } else { self.bytes }
+        if slot.load().is_some() { 0 } else { self.bytes }
     }
 
     fn uses_ascii_program(&self, text: &str) -> bool {
@@ -74,29 +81,25 @@ impl Automaton {
     }
 
     /// What has compiled once always does, so there always is one.
-    fn program_for(&self, text: &str) -> Option<Arc<Program>> {
+    fn program_for(&self, text: &str) -> Guard<Option<Arc<Program>>> {
         let is_for_ascii = self.uses_ascii_program(text);
         let slot = if is_for_ascii { &self.for_ascii } else { &self.whole };
-        if let Some(program) = lock(slot).upgrade() {
-            return Some(program);
+        let held = slot.load();
+        if held.is_some() {
+            return held;
         }
-        let tree = regex_syntax::parse(&self.source).ok()?;
-        let program = self.programs.add(compile(&if is_for_ascii { only_ascii(&tree) } else { tree }, None)?);
-        // The lock was not held meanwhile, as an I/O thread must not wait for it. Another thread may have been first.
-        let earlier = mem::replace(&mut *lock(slot), Arc::downgrade(&program));
-        if let Some(earlier) = earlier.upgrade() {
-            self.programs.remove(&earlier);
-        }
-        Some(program)
+        // No lock is held meanwhile, as an I/O thread must not wait for it.
+        let tree = regex_syntax::parse(&self.source).ok();
+        let regex = tree.and_then(|tree| compile(&if is_for_ascii { only_ascii(&tree) } else { tree }, None));
+        Guard::from_inner(regex.map(|regex| self.programs.add(slot, regex)))
     }
 }
 
 impl Drop for Automaton {
     fn drop(&mut self) {
+        let mut held = self.programs.lock();
         for slot in [&self.whole, &self.for_ascii] {
-            if let Some(program) = lock(slot).upgrade() {
-                self.programs.remove(&program);
-            }
+            held.replace(slot, None);
         }
     }
 }
@@ -129,11 +132,11 @@ struct Program {
     /// Later programs have higher ones.
     serial: u64,
     regex: Regex,
-    /// With how many of its bytes have been charged.
-    cache: Mutex<(Cache, usize)>,
+    /// One for each search that has run at the same time, with how many of its bytes have been charged.
+    caches: Pool<Option<(Cache, usize)>>,
 }
 
-/// The owner of all programs. A search that is under way keeps its own alive.
+/// The keeper of all programs. A search that is under way keeps its own alive.
 #[derive(Debug)]
 struct Programs {
     budget: usize,
@@ -141,10 +144,11 @@ struct Programs {
     held: Mutex<Held>,
 }
 
+/// A slot is written only while this is locked.
 #[derive(Debug)]
 struct Held {
-    /// By serial, each with the bytes that it has been charged.
-    programs: BTreeMap<u64, (Arc<Program>, usize)>,
+    /// By serial: where each program is, and the bytes that it has been charged.
+    programs: BTreeMap<u64, (Slot, usize)>,
     bytes: usize,
 }
 
@@ -154,20 +158,18 @@ impl Programs {
         Self { budget, next_serial: AtomicU64::new(0), held: Mutex::new(held) }
     }
 
-    fn add(&self, regex: Regex) -> Arc<Program> {
-        let (serial, cache) = (self.next_serial.fetch_add(1, Ordering::Relaxed), regex.create_cache());
-        let (program_bytes, cache_bytes) = (regex.memory_usage(), cache.memory_usage());
-        let program = Arc::new(Program { serial, regex, cache: Mutex::new((cache, cache_bytes)) });
-        lock(&self.held).programs.insert(serial, (program.clone(), 0));
-        self.charge(&program, size_of::<Program>() + program_bytes + cache_bytes);
+    /// It takes the place of any program that another thread has put there first.
+    fn add(&self, slot: &Slot, regex: Regex) -> Arc<Program> {
+        let (serial, bytes) = (self.next_serial.fetch_add(1, Ordering::Relaxed), regex.memory_usage());
+        let program = Arc::new(Program { serial, regex, caches: Pool::new(|| None) });
+        self.lock().replace(slot, Some(program.clone()));
+        self.charge(&program, size_of::<Program>() + size_of::<Cache>() + bytes);
         program
     }
 
     fn search<T>(&self, program: &Program, search: impl FnOnce(&Regex, &mut Cache) -> T) -> T {
-        let Ok(mut kept) = program.cache.try_lock() else {
-            return search(&program.regex, &mut program.regex.create_cache());
-        };
-        let (cache, charged) = &mut *kept;
+        let mut pooled = program.caches.get();
+        let (cache, charged) = pooled.get_or_insert_with(|| (program.regex.create_cache(), 0));
         let found = search(&program.regex, cache);
         let growth = cache.memory_usage().saturating_sub(*charged);
         if growth > 0 {
@@ -178,27 +180,32 @@ impl Programs {
     }
 
     fn charge(&self, program: &Program, bytes: usize) {
-        let mut held = lock(&self.held);
+        let mut held = self.lock();
         let Some((_, charged)) = held.programs.get_mut(&program.serial) else { return };
         *charged += bytes;
         held.bytes += bytes;
         while held.bytes > self.budget
-            && let Some((_, (_, freed))) = held.programs.pop_first()
+            && let Some((oldest, _)) = held.programs.values().next().cloned()
         {
-            held.bytes -= freed;
+            held.replace(&oldest, None);
         }
     }
 
-    fn remove(&self, program: &Program) {
-        let mut held = lock(&self.held);
-        if let Some((_, freed)) = held.programs.remove(&program.serial) {
-            held.bytes -= freed;
-        }
+    fn lock(&self) -> MutexGuard<'_, Held> {
+        self.held.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+impl Held {
+    /// Puts a program that has not been charged yet into a slot, or none, and gives back what the earlier one was charged.
+    fn replace(&mut self, slot: &Slot, program: Option<Arc<Program>>) {
+        self.programs.extend(program.iter().map(|program| (program.serial, (slot.clone(), 0))));
+        if let Some(earlier) = slot.swap(program)
+            && let Some((_, freed)) = self.programs.remove(&earlier.serial)
+        {
+            self.bytes -= freed;
+        }
+    }
 }
 
 #[cfg(test)]
@@ -222,11 +229,34 @@ mod tests {
                 assert!(
                     automaton.is_match(&letter.repeat(max)) && !automaton.is_match(&letter.repeat(max + 1))
                 );
-                assert!((1..=SMALL.budget).contains(&lock(&SMALL.held).bytes));
+                assert!((1..=SMALL.budget).contains(&SMALL.lock().bytes));
             }
         }
         drop(automata);
-        assert_eq!(lock(&SMALL.held).bytes, 0);
+        assert_eq!(SMALL.lock().bytes, 0);
+    }
+
+    #[test]
+    fn threads_that_search_and_evict_at_once_agree_and_leave_nothing_charged() {
+        static TINY: Programs = Programs::new(16 << 10);
+        let automata: Vec<_> =
+            (1..8).map(|max| (automaton(&TINY, &format!("^[a-z]{{1,{max}}}$")), max)).collect();
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| {
+                    for (automaton, max) in automata.iter().cycle().take(100) {
+                        assert!(
+                            automaton.is_match(&"a".repeat(*max))
+                                && !automaton.is_match(&"a".repeat(max + 1))
+                        );
+                    }
+                });
+            }
+        });
+        assert!(TINY.next_serial.load(Ordering::Relaxed) > 7, "no program was dropped");
+        drop(automata);
+        let held = TINY.lock();
+        assert_eq!((held.bytes, held.programs.len()), (0, 0));
     }
 
     #[test]
