@@ -57,7 +57,9 @@ impl Document {
         match text {
             Text::Plain { length, .. } => {
                 length as usize == wanted.len()
-                    && text.plain_bytes(self.text.as_bytes()) == Some(wanted.as_bytes())
+                    && text
+                        .plain_bytes(self.text.as_bytes())
+                        .is_some_and(|key| is_same_key(key, wanted.as_bytes()))
             }
             Text::Escaped(slot) => self.unescaped(slot) == wanted,
         }
@@ -84,9 +86,40 @@ impl Document {
     }
 }
 
+/// Compares keys of one length. Most are so short that their two ends cover them, and a call of `memcmp` costs more.
+#[inline(always)]
+fn is_same_key(a: &[u8], b: &[u8]) -> bool {
+    fn have_same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        a.first_chunk::<N>() == b.first_chunk() && a.last_chunk::<N>() == b.last_chunk()
+    }
+    match a.len() {
+        4..=8 => have_same_ends::<4>(a, b),
+        9..=16 => have_same_ends::<8>(a, b),
+        _ => a == b,
+    }
+}
+
 /// Leaves the text out, as it may hold a secret.
 impl fmt::Debug for Document {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Document({} bytes)", self.text.len())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_same_key;
+
+    #[test]
+    fn keys_of_any_length_differ_if_any_byte_does() {
+        for length in 0..40 {
+            let key = vec![b'a'; length];
+            assert!(is_same_key(&key, &key.clone()));
+            for position in 0..length {
+                let mut other = key.clone();
+                other[position] = b'b';
+                assert!(!is_same_key(&key, &other), "byte {position} of {length}");
+            }
+        }
     }
 }
