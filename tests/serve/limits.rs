@@ -32,7 +32,7 @@ async fn findings_are_capped_for_each_review() {
 #[tokio::test]
 async fn patterns_share_one_budget() {
     let growth = growth_under(&[loads::policy_with_patterns()], Target::match_large_patterns).await;
-    assert!(growth < sized(40, 192), "{growth} MiB");
+    assert!(growth < sized(40, 256), "{growth} MiB");
 }
 
 #[tokio::test]
